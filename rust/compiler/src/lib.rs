@@ -1,0 +1,1 @@
+//! Godot's own verdict, from a private headless editor.

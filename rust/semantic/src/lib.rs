@@ -1,0 +1,1 @@
+//! What a project's files mean. Does no I/O.

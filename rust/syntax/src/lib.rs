@@ -1,0 +1,1 @@
+//! Turns text into trees with spans. Does no I/O.

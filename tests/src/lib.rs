@@ -1,0 +1,1 @@
+//! Tests on real Godot, real MCP clients and real docs.
