@@ -1,1 +1,82 @@
-//! The command line.
+//! The command line. The `gdlore` binary and the addon's `cli.gd` both call [`run`].
+
+mod commands;
+mod progress;
+
+use std::ffi::OsString;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use clap::ArgMatches;
+use gdlore_tools::{Context, Entry, Error, Options, Rendered, Result, Way, find_project};
+use serde_json::{Map, Value, json};
+
+pub use commands::command;
+
+/// The Godot that the command line runs inside, if any.
+#[derive(Debug, Default)]
+pub struct Host {
+    pub godot: Option<PathBuf>,
+}
+
+/// Runs one command, given without the program's name, and gives its exit code.
+pub fn run(arguments: impl IntoIterator<Item = OsString>, host: Host) -> u8 {
+    let matches = match command().no_binary_name(true).try_get_matches_from(arguments) {
+        Ok(matches) => matches,
+        Err(error) => {
+            let _ = error.print();
+            return if error.use_stderr() { 2 } else { 0 };
+        }
+    };
+    let (entry, flags) = commands::chosen(&matches);
+    let entry = entry.expect("every command is an operation");
+    match answer(entry, flags, host).and_then(print) {
+        Ok(exit_code) => exit_code,
+        Err(error) => report(&error, flags),
+    }
+}
+
+fn answer(entry: &Entry, flags: &ArgMatches, host: Host) -> Result<Rendered> {
+    let job = (entry.from_flags)(flags, &mut io::stdin())?;
+    let context = context(flags, job.project_hint(), host, false)?;
+    let bar = progress::Bar::default();
+    let call = context.call(Way::CommandLine)?.with_progress(bar.listener());
+    job.run(&call, format(flags))
+}
+
+fn format(flags: &ArgMatches) -> &str {
+    flags.get_one::<String>("format").map_or("text", String::as_str)
+}
+
+fn context(flags: &ArgMatches, hint: Option<&Path>, host: Host, server: bool) -> Result<Arc<Context>> {
+    let folder = |path: &Path| if path.is_file() { path.parent().map(Path::to_owned) } else { Some(path.to_owned()) };
+    let named = flags.get_one::<PathBuf>("project").map(PathBuf::as_path).or(hint);
+    // A folder that was named is worked on even if no project holds it. The working folder is not.
+    let project = find_project(named.unwrap_or(Path::new("."))).or_else(|| folder(&std::path::absolute(named?).ok()?));
+
+    let text = |path: &PathBuf| Value::from(path.to_string_lossy());
+    let mut settings = Map::new();
+    settings.extend(flags.get_one("godot").map(|path| ("godot".into(), text(path))));
+    settings.extend(flags.get_many("docs").map(|paths| ("docs".into(), paths.map(text).collect())));
+    let host = host.godot.filter(|_| !settings.contains_key("godot"));
+    Context::new(Options { project, host, server, flags: settings, folders: None })
+}
+
+fn print(answer: Rendered) -> Result<u8> {
+    let end = if answer.text.is_empty() || answer.text.ends_with('\n') { "" } else { "\n" };
+    let mut stdout = io::stdout().lock();
+    match write!(stdout, "{}{end}", answer.text).and_then(|()| stdout.flush()) {
+        // A reader such as `head` has all that it wants.
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(Error::io("standard output", error)),
+        _ => Ok(answer.exit_code),
+    }
+}
+
+fn report(error: &Error, flags: &ArgMatches) -> u8 {
+    if format(flags) == "json" {
+        let _ = writeln!(io::stdout(), "{:#}", json!({"error": error.to_string()}));
+    }
+    let _ = writeln!(io::stderr(), "gdlore: {error}");
+    error.exit_code()
+}

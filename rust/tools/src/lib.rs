@@ -1,1 +1,23 @@
-//! Each operation, once.
+//! Every operation of gdlore, written once: a typed request, a typed answer, and its text.
+//!
+//! The dock, MCP and the command line are thin views of this crate. It knows nothing of transports or of gdext.
+
+mod arguments;
+mod context;
+mod error;
+mod folders;
+mod godot;
+mod operation;
+pub mod operations;
+mod paging;
+pub mod resources;
+pub mod settings;
+
+pub use context::{Call, Context, Options, Progress, Way, find_project};
+pub use error::{Error, Result};
+pub use folders::{Folders, write_atomically};
+pub use operation::{About, Answer, Entry, Job, Operation, Rendered};
+pub use settings::{Scope, Settings};
+
+/// The version of gdlore.
+pub const VERSION: &str = env!("CARGO_PKG_VERSION");

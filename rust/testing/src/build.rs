@@ -1,0 +1,79 @@
+//! The checkout, and what cargo builds from it.
+
+use std::env::consts::{DLL_PREFIX, DLL_SUFFIX, EXE_SUFFIX};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::Mutex;
+use std::{env, fs};
+
+use crate::copy_tree;
+
+pub fn workspace_root() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).unwrap()
+}
+
+pub fn target_dir() -> PathBuf {
+    workspace_root().join(env::var_os("CARGO_TARGET_DIR").unwrap_or("target".into()))
+}
+
+/// The cache of API snapshots and search indexes that all tests share, since each takes seconds to make.
+pub fn cache_dir() -> PathBuf {
+    target_dir().join("test-cache")
+}
+
+/// A cargo profile. Asking for a product builds it, once for each process.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+pub enum Build {
+    #[default]
+    Debug,
+    Release,
+}
+
+impl Build {
+    /// Set by whoever has just built every product, so that tests need not ask cargo again.
+    pub const FRESH: &str = "GDLORE_TEST_BUILT";
+
+    /// The `gdlore` binary.
+    pub fn binary(self) -> PathBuf {
+        self.product("gdlore", &format!("gdlore{EXE_SUFFIX}"))
+    }
+
+    /// The shared library of a package.
+    pub fn library(self, package: &str) -> PathBuf {
+        self.product(package, &format!("{DLL_PREFIX}{}{DLL_SUFFIX}", package.replace('-', "_")))
+    }
+
+    fn product(self, package: &str, file: &str) -> PathBuf {
+        static BUILT: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+        let (profile, folder) = if self == Self::Debug { ("dev", "debug") } else { ("release", "release") };
+        let product = target_dir().join(folder).join(file);
+        let mut built = BUILT.lock().unwrap();
+        if env::var_os(Self::FRESH).is_none() && !built.contains(&product) {
+            let mut cargo = Command::new(env!("CARGO"));
+            // Dependencies' build scripts watch the variables that cargo sets for a test, and would run again.
+            let of_this_package = |name: &String| name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_");
+            for name in env::vars_os().filter_map(|(name, _)| name.into_string().ok()).filter(of_this_package) {
+                cargo.env_remove(name);
+            }
+            cargo.args(["build", "--profile", profile, "--package", package]).current_dir(workspace_root());
+            assert!(cargo.status().unwrap().success(), "{package} does not build");
+            built.push(product.clone());
+        }
+        product
+    }
+
+    /// Puts the addon, built for this machine, in a project's `addons/gdlore`.
+    pub fn install_addon(self, project: &Path) -> PathBuf {
+        let addon = project.join("addons/gdlore");
+        copy_tree(&workspace_root().join("godot-addon"), &addon);
+        let bin = addon.join("bin").join(format!("{}-{}", env::consts::OS, env::consts::ARCH));
+        fs::create_dir_all(&bin).unwrap();
+        for product in [self.library("gdlore-extension"), self.binary()] {
+            let copy = bin.join(product.file_name().unwrap());
+            // Writing over a library that an open editor has loaded would crash that editor.
+            let _ = fs::remove_file(&copy);
+            fs::hard_link(&product, &copy).or_else(|_| fs::copy(&product, &copy).map(drop)).unwrap();
+        }
+        addon
+    }
+}

@@ -1,0 +1,144 @@
+//! What operations share for as long as the process serves, and what belongs to one call.
+
+use std::any::{Any, TypeId};
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use serde_json::{Map, Value};
+
+use crate::settings::Sources;
+use crate::{Error, Folders, Result, Scope, Settings};
+
+/// Clients give up on a tool call after a minute.
+const MCP_TIME_LIMIT: Duration = Duration::from_secs(45);
+
+/// One project and whatever has been loaded for it. Making one reads no file.
+pub struct Context {
+    pub folders: Folders,
+    project: Option<PathBuf>,
+    host: Option<PathBuf>,
+    server: bool,
+    settings: Sources,
+    states: Mutex<HashMap<TypeId, Arc<dyn Any + Send + Sync>>>,
+}
+
+#[derive(Debug, Default)]
+pub struct Options {
+    /// The project's folder. It may lack a project.godot.
+    pub project: Option<PathBuf>,
+    /// The Godot executable that this process is, in the editor and under `cli.gd`.
+    pub host: Option<PathBuf>,
+    /// Whether the process lives on after a call, so that keeping things warm pays.
+    pub server: bool,
+    /// Settings that outrank the variables and the files.
+    pub flags: Map<String, Value>,
+    /// In place of the user's own.
+    pub folders: Option<Folders>,
+}
+
+impl Context {
+    pub fn new(options: Options) -> Result<Arc<Self>> {
+        let canonical = |path: PathBuf| dunce::canonicalize(&path).map_err(|error| Error::io(path, error));
+        let project = options.project.map(canonical).transpose()?;
+        let folders = options.folders.unwrap_or_else(Folders::of_user);
+        let settings = Sources::new(&folders, project.as_deref(), options.flags)?;
+        let Options { host, server, .. } = options;
+        Ok(Arc::new(Self { folders, project, host, server, settings, states: Mutex::default() }))
+    }
+
+    /// Begins a call, with the settings as they are on disk now.
+    pub fn call(self: &Arc<Self>, way: Way) -> Result<Call> {
+        let deadline = (way == Way::Mcp).then(|| Instant::now() + MCP_TIME_LIMIT);
+        Ok(Call { context: Arc::clone(self), settings: self.settings()?, way, deadline, on_progress: None })
+    }
+
+    /// The project's folder, with links resolved.
+    pub fn project_root(&self) -> Option<&Path> {
+        self.project.as_deref()
+    }
+
+    /// The one folder of the project that gdlore writes to unasked. It may not exist yet.
+    pub fn project_cache(&self) -> Option<PathBuf> {
+        self.project_root().map(|root| root.join(".godot").join("gdlore"))
+    }
+
+    pub(crate) fn host(&self) -> Option<&Path> {
+        self.host.as_deref()
+    }
+
+    pub fn is_server(&self) -> bool {
+        self.server
+    }
+
+    /// The context's one value of a type, made on first use and dropped with the context. `T::default()` must be
+    /// cheap: costly loading belongs behind a lock of `T`'s own.
+    pub fn state<T: Default + Send + Sync + 'static>(&self) -> Arc<T> {
+        let mut states = self.states.lock().unwrap_or_else(PoisonError::into_inner);
+        let state = states.entry(TypeId::of::<T>()).or_insert_with(|| Arc::new(T::default()));
+        Arc::clone(state).downcast().expect("states are keyed by their type")
+    }
+
+    pub fn settings(&self) -> Result<Settings> {
+        self.settings.read()
+    }
+
+    /// Stores a setting, or removes it if the value is null, and gives the file that was written. It holds from the
+    /// next call on: a flag or variable for it is forgotten, and if the project's file sets it, it is changed there.
+    pub fn save_setting(&self, scope: Scope, key: &str, value: Value) -> Result<PathBuf> {
+        self.settings.save(scope, key, value)
+    }
+}
+
+/// The nearest folder that holds a project.godot, from a file or folder upwards.
+pub fn find_project(start: &Path) -> Option<PathBuf> {
+    let start = dunce::canonicalize(start).or_else(|_| std::path::absolute(start)).ok()?;
+    start.ancestors().find(|folder| folder.join("project.godot").is_file()).map(Path::to_owned)
+}
+
+/// Who is calling.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Way {
+    CommandLine,
+    Mcp,
+    Dock,
+}
+
+/// How far a long job has come.
+#[derive(Debug, Clone, Copy)]
+pub struct Progress<'a> {
+    pub label: &'a str,
+    pub done: u64,
+    pub total: Option<u64>,
+}
+
+type ProgressListener = dyn Fn(Progress<'_>) + Send + Sync;
+
+/// What an operation is given. A clone can go to a thread that works on after the answer.
+#[derive(Clone)]
+pub struct Call {
+    pub context: Arc<Context>,
+    pub settings: Settings,
+    pub way: Way,
+    /// When to answer with whatever there is, marked as incomplete.
+    pub deadline: Option<Instant>,
+    on_progress: Option<Arc<ProgressListener>>,
+}
+
+impl Call {
+    pub fn with_progress(self, listener: impl Fn(Progress<'_>) + Send + Sync + 'static) -> Self {
+        Self { on_progress: Some(Arc::new(listener)), ..self }
+    }
+
+    pub fn progress(&self, label: &str, done: u64, total: Option<u64>) {
+        if let Some(listener) = &self.on_progress {
+            listener(Progress { label, done, total });
+        }
+    }
+
+    /// The project's folder, for operations that cannot do without one.
+    pub fn project(&self) -> Result<&Path> {
+        self.context.project_root().ok_or(Error::NoProject)
+    }
+}

@@ -1,0 +1,82 @@
+//! What gdlore is working with, and what to do about anything amiss.
+
+use std::fmt::Write;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize, Serializer};
+use serde_json::{Value, json};
+
+use crate::{About, Answer, Call, Operation, Result, VERSION};
+
+/// Each part of the status, in the order shown. A part does not fail: it says what is wrong.
+#[rustfmt::skip]
+const PARTS: &[fn(&Call) -> StatusPart] = &[
+    project,
+];
+
+#[derive(Debug, clap::Args, Deserialize, JsonSchema)]
+pub struct GetStatus {}
+
+impl Operation for GetStatus {
+    type Answer = Status;
+    const ABOUT: About = About {
+        tool: Some("get_status"),
+        command: Some("status"),
+        description: "The project, engine, manual, compiler and editor in use, and what to do about anything amiss.",
+        read_only: true,
+        example: "{}",
+        formats: &[],
+    };
+
+    fn run(self, call: &Call) -> Result<Status> {
+        Ok(Status { version: VERSION, parts: PARTS.iter().map(|part| part(call)).collect() })
+    }
+}
+
+#[derive(Debug, Serialize)]
+pub struct Status {
+    pub version: &'static str,
+    #[serde(flatten, serialize_with = "by_name")]
+    pub parts: Vec<StatusPart>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct StatusPart {
+    /// The part's key in JSON, and its label in text.
+    #[serde(skip)]
+    pub name: &'static str,
+    /// A line for people. Any further lines are shown indented.
+    pub summary: String,
+    /// What to do, if something is amiss.
+    pub advice: Option<String>,
+    /// The same facts for programs, as a JSON object.
+    #[serde(flatten)]
+    pub details: Value,
+}
+
+fn by_name<S: Serializer>(parts: &[StatusPart], serializer: S) -> std::result::Result<S::Ok, S::Error> {
+    serializer.collect_map(parts.iter().map(|part| (part.name, part)))
+}
+
+impl Answer for Status {
+    fn text(&self) -> String {
+        let mut text = format!("gdlore {}\n", self.version);
+        for part in &self.parts {
+            let _ = writeln!(text, "{}: {}", part.name, part.summary.trim_end().replace('\n', "\n  "));
+            if let Some(advice) = &part.advice {
+                let _ = writeln!(text, "  To do: {advice}");
+            }
+        }
+        text
+    }
+}
+
+fn project(call: &Call) -> StatusPart {
+    let root = call.context.project_root();
+    let (summary, advice) = match root {
+        Some(root) if root.join("project.godot").is_file() => (root.display().to_string(), None),
+        Some(root) => (format!("{} (no project.godot there)", root.display()), None),
+        None => ("none".to_owned(), Some("Start gdlore in a Godot project, or pass --project DIR.".to_owned())),
+    };
+    StatusPart { name: "project", summary, advice, details: json!({"root": root.map(|root| root.to_string_lossy())}) }
+}

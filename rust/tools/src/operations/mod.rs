@@ -1,0 +1,38 @@
+//! The operations, one to a file.
+
+use crate::Entry;
+
+pub mod get_status;
+
+pub use get_status::GetStatus;
+
+/// Every operation, in the order in which tools and commands are listed.
+#[rustfmt::skip]
+pub const ALL: &[Entry] = &[
+    // Looking up.
+
+    // Checking.
+
+    // Running.
+
+    // Setting up.
+    Entry::of::<GetStatus>(),
+];
+
+/// The operation behind an MCP tool.
+pub fn tool(name: &str) -> Option<&'static Entry> {
+    ALL.iter().find(|entry| entry.about.tool == Some(name))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_example_is_a_right_call() {
+        for entry in ALL.iter().filter(|entry| entry.about.tool.is_some()) {
+            let example = serde_json::from_str(entry.about.example).unwrap();
+            assert_eq!(entry.read_arguments(example).err().map(|error| error.to_string()), None, "{:?}", entry.about);
+        }
+    }
+}

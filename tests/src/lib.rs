@@ -1,1 +1,0 @@
-//! Tests on real Godot, real MCP clients and real docs.

@@ -1,0 +1,3 @@
+//! gdlore as its users meet it: the built binary and addon, a real Godot and real MCP clients.
+
+mod command_line;
