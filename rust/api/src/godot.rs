@@ -1,0 +1,86 @@
+//! Gets the model from a Godot executable, by running it on an empty project with settings of its own.
+
+use std::fs::{self, File};
+use std::hash::BuildHasher;
+use std::path::{self, Path};
+use std::process::{Command, Stdio};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use rustc_hash::FxBuildHasher;
+
+use crate::snapshot::FORMAT;
+use crate::{Api, Error, Source, cache, live};
+
+const TIME_LIMIT: Duration = Duration::from_secs(120);
+
+impl Api {
+    /// The API of the Godot at the path `godot`. It is asked once per build, and the answer is kept in `cache_dir`.
+    pub fn from_godot(godot: &Path, cache_dir: &Path) -> Result<Api, Error> {
+        let godot = path::absolute(godot).map_err(Error::io(godot))?;
+        let metadata = fs::metadata(&godot).map_err(Error::io(&godot))?;
+        let build = FxBuildHasher.hash_one((fs::canonicalize(&godot).ok(), metadata.len(), metadata.modified().ok()));
+        let path = cache_dir.join("api").join(format!("engine-{FORMAT}-{build:016x}.bin"));
+        let ask_and_keep = || {
+            let api = ask(&godot)?;
+            // A model without the doc cache is not kept, so that the next start tries again. An unwritable cache
+            // only costs time.
+            if api.source() == Source::Engine {
+                let _ = api.save(&path);
+            }
+            Ok(api)
+        };
+        cache::open_or_build(&path, || Api::open(&path), ask_and_keep)
+    }
+}
+
+fn ask(godot: &Path) -> Result<Api, Error> {
+    let scratch = tempfile::tempdir().map_err(Error::io(&std::env::temp_dir()))?;
+    let scratch = scratch.path();
+    // This makes the editor write its doc cache. If it fails, ClassDB alone is still worth having.
+    let _ = run(godot, scratch, &["--dump-extension-api-with-docs"]);
+    for (name, text) in [("project.godot", "config_version=5\n"), ("describe.gd", live::SCRIPT)] {
+        fs::write(scratch.join(name), text).map_err(Error::io(scratch))?;
+    }
+    run(godot, scratch, &["--path", ".", "--script", "describe.gd"])?;
+    let json = fs::read(scratch.join("api.json")).map_err(|_| failure(godot, scratch, "it is not a Godot 4 editor"))?;
+    live::read_engine(&json)
+}
+
+fn run(godot: &Path, scratch: &Path, arguments: &[&str]) -> Result<(), Error> {
+    let log = File::create(scratch.join("errors.log")).map_err(Error::io(scratch))?;
+    let mut command = Command::new(godot);
+    command.arg("--headless").args(arguments).current_dir(scratch);
+    command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(log);
+    // The user's own doc cache may be missing, half-written or from another build, and is not ours to replace.
+    let folders: &[&str] = match std::env::consts::OS {
+        "windows" => &["APPDATA", "LOCALAPPDATA"],
+        "macos" => &["HOME"],
+        _ => &["XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME"],
+    };
+    for name in folders {
+        fs::create_dir_all(scratch.join(name)).map_err(Error::io(scratch))?;
+        command.env(name, scratch.join(name));
+    }
+    let mut child = command.spawn().map_err(Error::io(godot))?;
+    let deadline = Instant::now() + TIME_LIMIT;
+    while Instant::now() < deadline {
+        match child.try_wait().map_err(Error::io(godot))? {
+            Some(status) if status.success() => return Ok(()),
+            Some(status) => return Err(failure(godot, scratch, &format!("it ended with {status}"))),
+            None => thread::sleep(Duration::from_millis(10)),
+        }
+    }
+    let _ = child.kill();
+    let _ = child.wait();
+    Err(failure(godot, scratch, &format!("it did not finish in {} s", TIME_LIMIT.as_secs())))
+}
+
+fn failure(godot: &Path, scratch: &Path, cause: &str) -> Error {
+    let log = fs::read(scratch.join("errors.log")).unwrap_or_default();
+    let reason = match String::from_utf8_lossy(&log).lines().find(|line| !line.trim().is_empty()) {
+        Some(first_error) => format!("{cause} ({})", first_error.trim()),
+        None => cause.to_owned(),
+    };
+    Error::Godot { godot: godot.to_owned(), reason }
+}

@@ -1,0 +1,147 @@
+//! The stored form of a set of classes, which opens without decoding any of them.
+//!
+//! A snapshot is `MAGIC`, a checksum of the rest, the header, then the body. The body starts with the declarer table
+//! and goes on with each class.
+
+use std::fs::File;
+use std::ops::Range;
+use std::path::Path;
+use std::sync::OnceLock;
+
+use memmap2::Mmap;
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+
+use crate::{Class, Origin};
+
+/// Raise this whenever a stored type, or what a producer puts in it, changes.
+pub(crate) const FORMAT: u8 = 1;
+const MAGIC: [u8; 8] = [b'g', b'd', b'l', b'a', b'p', b'i', 0, FORMAT];
+
+pub(crate) struct Snapshot {
+    bytes: Box<dyn AsRef<[u8]> + Send + Sync>,
+    checksum: u32,
+    header: Header,
+    body_start: usize,
+    positions: FxHashMap<String, usize>,
+    decoded: Vec<OnceLock<Option<Box<Class>>>>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Header {
+    origin: Origin,
+    entries: Vec<Entry>,
+    /// The length of a sorted table whose rows are a member name's hash and its class's position, both big-endian.
+    declarers_len: usize,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Entry {
+    name: String,
+    parent: Option<String>,
+    bytes: Range<usize>,
+}
+
+impl Snapshot {
+    pub(crate) fn encode(origin: Origin, mut classes: Vec<Class>) -> Snapshot {
+        classes.sort_by(|a, b| a.name.cmp(&b.name));
+        classes.dedup_by(|a, b| a.name == b.name);
+        let mut declarers: Vec<u64> = (classes.iter().zip(0..))
+            .flat_map(|(class, position)| class.members.iter().map(move |member| name_key(&member.name) | position))
+            .collect();
+        declarers.sort_unstable();
+        declarers.dedup();
+
+        let mut body: Vec<u8> = declarers.iter().flat_map(|row| row.to_be_bytes()).collect();
+        let mut header = Header { origin, entries: Vec::new(), declarers_len: body.len() };
+        for class in classes {
+            let start = body.len();
+            body.extend(postcard::to_stdvec(&class).expect("plain data encodes"));
+            header.entries.push(Entry { name: class.name, parent: class.parent, bytes: start..body.len() });
+        }
+        let content = [postcard::to_stdvec(&header).expect("plain data encodes"), body].concat();
+        let bytes = [&MAGIC[..], &crc32fast::hash(&content).to_le_bytes(), &content].concat();
+        Snapshot::decode(Box::new(bytes)).expect("a fresh snapshot is whole")
+    }
+
+    pub(crate) fn open(path: &Path) -> Option<Snapshot> {
+        let file = File::open(path).ok()?;
+        // SAFETY: Snapshots are renamed into place and never written there, so the mapped bytes do not change.
+        Snapshot::decode(Box::new(unsafe { Mmap::map(&file) }.ok()?))
+    }
+
+    fn decode(bytes: Box<dyn AsRef<[u8]> + Send + Sync>) -> Option<Snapshot> {
+        let all = (*bytes).as_ref();
+        let (checksum, content) = all.strip_prefix(&MAGIC)?.split_first_chunk()?;
+        let checksum = u32::from_le_bytes(*checksum);
+        if crc32fast::hash(content) != checksum {
+            return None;
+        }
+        let (header, body): (Header, _) = postcard::take_from_bytes(content).ok()?;
+        Some(Snapshot {
+            checksum,
+            body_start: all.len() - body.len(),
+            positions: header.entries.iter().map(|entry| entry.name.clone()).zip(0..).collect(),
+            decoded: header.entries.iter().map(|_| OnceLock::new()).collect(),
+            header,
+            bytes,
+        })
+    }
+
+    pub(crate) fn bytes(&self) -> &[u8] {
+        (*self.bytes).as_ref()
+    }
+
+    pub(crate) fn checksum(&self) -> u32 {
+        self.checksum
+    }
+
+    pub(crate) fn origin(&self) -> &Origin {
+        &self.header.origin
+    }
+
+    pub(crate) fn names(&self) -> impl Iterator<Item = &str> {
+        self.header.entries.iter().map(|entry| entry.name.as_str())
+    }
+
+    pub(crate) fn contains(&self, class: &str) -> bool {
+        self.positions.contains_key(class)
+    }
+
+    pub(crate) fn parent(&self, class: &str) -> Option<&str> {
+        self.header.entries[*self.positions.get(class)?].parent.as_deref()
+    }
+
+    pub(crate) fn children<'a>(&'a self, class: &str) -> impl Iterator<Item = &'a str> {
+        let entries = self.header.entries.iter();
+        entries.filter(move |entry| entry.parent.as_deref() == Some(class)).map(|entry| entry.name.as_str())
+    }
+
+    pub(crate) fn class(&self, name: &str) -> Option<&Class> {
+        self.class_at(*self.positions.get(name)?)
+    }
+
+    /// The classes that declare a member whose name has the same hash as `name`.
+    pub(crate) fn possible_declarers<'a>(&'a self, name: &str) -> impl Iterator<Item = &'a Class> + use<'a> {
+        let table = self.body().get(..self.header.declarers_len).unwrap_or_default();
+        let (rows, _) = table.as_chunks();
+        let key = name_key(name);
+        rows[rows.partition_point(|row| u64::from_be_bytes(*row) < key)..]
+            .iter()
+            .map_while(move |row| u32::try_from(u64::from_be_bytes(*row) ^ key).ok())
+            .filter_map(|position| self.class_at(position as usize))
+    }
+
+    fn class_at(&self, position: usize) -> Option<&Class> {
+        let decode = || postcard::from_bytes(self.body().get(self.header.entries[position].bytes.clone())?).ok();
+        self.decoded.get(position)?.get_or_init(decode).as_deref()
+    }
+
+    fn body(&self) -> &[u8] {
+        &self.bytes()[self.body_start..]
+    }
+}
+
+fn name_key(name: &str) -> u64 {
+    u64::from(crc32fast::hash(name.as_bytes())) << 32
+}
