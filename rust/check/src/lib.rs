@@ -1,1 +1,5 @@
 //! Rules, suppression and report formats.
+
+mod report;
+
+pub use report::{Coverage, Edit, Finding, Fix, Report, Severity, Source};

@@ -1,0 +1,222 @@
+//! The parser's cursor, layout rules and error recovery.
+
+use super::ast::Script;
+use super::lexer::{Token, TokenKind, is_word_byte, tokenize};
+use crate::{MAX_NESTING, Name, Problem, Span};
+
+/// The problem is already recorded; the nearest block skips the rest of the statement.
+pub(super) struct Failed;
+pub(super) type Parsed<T> = Result<T, Failed>;
+
+pub(super) struct Parser<'a> {
+    pub(super) text: &'a str,
+    tokens: Vec<Token>,
+    at: usize,
+    /// Line ends mean nothing inside brackets, until a lambda's body starts.
+    pub(super) in_brackets: bool,
+    /// The first token of the statement being read, which the line end before it does not hide.
+    statement_start: usize,
+    nesting: usize,
+    /// The height of the tallest expression read so far within the current one.
+    pub(super) height: usize,
+    pub(super) script: Script<'a>,
+}
+
+impl<'a> Parser<'a> {
+    pub(super) fn new(text: &'a str) -> Self {
+        let tokens = tokenize(text);
+        Self {
+            text,
+            tokens,
+            at: 0,
+            in_brackets: false,
+            statement_start: 0,
+            nesting: 0,
+            height: 0,
+            script: Script::default(),
+        }
+    }
+
+    /// The next token, even if it is on the next line.
+    pub(super) fn token(&self) -> Token {
+        self.tokens[self.at]
+    }
+
+    pub(super) fn lookahead(&self, distance: usize) -> Token {
+        self.tokens[(self.at + distance).min(self.tokens.len() - 1)]
+    }
+
+    pub(super) fn previous_span(&self) -> Span {
+        self.tokens[self.at.saturating_sub(1)].span
+    }
+
+    /// The kind of the next token, or `End` where the statement's line ends.
+    pub(super) fn peek(&self) -> TokenKind {
+        let token = self.token();
+        if token.starts_line && !self.in_brackets && self.at != self.statement_start {
+            TokenKind::End
+        } else {
+            token.kind
+        }
+    }
+
+    /// Lets the next token be read although it starts a line.
+    pub(super) fn cross_line(&mut self) {
+        self.statement_start = self.at;
+    }
+
+    pub(super) fn advance(&mut self) -> Name<'a> {
+        let span = self.token().span;
+        self.at = (self.at + 1).min(self.tokens.len() - 1);
+        Name { text: span.of(self.text), span }
+    }
+
+    pub(super) fn eat(&mut self, kind: TokenKind) -> bool {
+        let found = self.peek() == kind;
+        if found {
+            self.advance();
+        }
+        found
+    }
+
+    pub(super) fn at_word(&self, word: &str) -> bool {
+        self.peek() == TokenKind::Identifier && self.token().span.of(self.text) == word
+    }
+
+    pub(super) fn expect(&mut self, kind: TokenKind, wanted: &str) -> Parsed<Name<'a>> {
+        if self.peek() == kind { Ok(self.advance()) } else { self.unexpected(wanted) }
+    }
+
+    pub(super) fn name(&mut self) -> Parsed<Name<'a>> {
+        self.expect(TokenKind::Identifier, "a name")
+    }
+
+    /// A name in a place where keywords are names too: after a dot, or in a node path.
+    pub(super) fn any_word(&mut self) -> Parsed<Name<'a>> {
+        let is_word = !matches!(self.peek(), TokenKind::End | TokenKind::String | TokenKind::Int | TokenKind::Float)
+            && is_word_byte(self.text.as_bytes()[self.token().span.start as usize]);
+        if is_word { Ok(self.advance()) } else { self.unexpected("a name") }
+    }
+
+    pub(super) fn unexpected<T>(&mut self, wanted: &str) -> Parsed<T> {
+        let span = self.token().span;
+        let problem = match self.peek() {
+            TokenKind::End if self.token().kind == TokenKind::End => {
+                Problem::new(span, format!("expected {wanted}, but the file ends"))
+            }
+            TokenKind::End => Problem::new(self.previous_span(), format!("expected {wanted}, but the line ends")),
+            TokenKind::UnclosedString => {
+                Problem::new(Span { end: span.start + 1, ..span }, "this string is never closed")
+            }
+            _ => {
+                let found: String = span.of(self.text).chars().take(30).take_while(|&c| c != '\n').collect();
+                Problem::new(span, format!("expected {wanted}, found `{}`", found.escape_debug()))
+            }
+        };
+        self.fail(problem)
+    }
+
+    pub(super) fn fail<T>(&mut self, problem: Problem) -> Parsed<T> {
+        self.script.problems.push(problem);
+        Err(Failed)
+    }
+
+    pub(super) fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+        if self.nesting == MAX_NESTING {
+            return self.fail(Problem::too_deep(self.token().span, MAX_NESTING));
+        }
+        self.nesting += 1;
+        let result = read(self);
+        self.nesting -= 1;
+        result
+    }
+
+    pub(super) fn with_brackets<T>(&mut self, inside: bool, read: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+        let outside = std::mem::replace(&mut self.in_brackets, inside);
+        let result = read(self);
+        self.in_brackets = outside;
+        result
+    }
+
+    /// Reads items with commas between them, from an opening bracket to its `close`.
+    pub(super) fn list<T>(&mut self, close: TokenKind, mut item: impl FnMut(&mut Self) -> Parsed<T>) -> Parsed<Vec<T>> {
+        self.advance();
+        self.with_brackets(true, |parser| {
+            let mut items = Vec::new();
+            while !parser.eat(close) {
+                items.push(item(parser)?);
+                if !parser.eat(TokenKind::Comma) && parser.peek() != close {
+                    return parser.unexpected("`,` or a closing bracket");
+                }
+            }
+            Ok(items)
+        })
+    }
+
+    /// Reads `:` and then the items of a block: the rest of the line, or the lines indented past `outer`.
+    pub(super) fn block(&mut self, outer: u16, item: impl FnMut(&mut Self) -> Parsed<()>) -> Parsed<()> {
+        self.expect(TokenKind::Colon, "`:`")?;
+        let first = self.token();
+        if first.starts_line && first.indent <= outer {
+            return self.fail(Problem::new(self.previous_span(), "expected an indented block after this `:`"));
+        }
+        self.nested(|parser| {
+            parser.with_brackets(false, |parser| Ok(parser.items(first.starts_line.then_some(first.indent), item)))
+        })
+    }
+
+    /// Reads the items that stand at `indent`, or with `None` those on the rest of this line.
+    pub(super) fn items(&mut self, indent: Option<u16>, mut item: impl FnMut(&mut Self) -> Parsed<()>) {
+        let is_top_level = self.nesting == 0;
+        loop {
+            let token = self.token();
+            let block_ends = token.starts_line && indent.is_none_or(|indent| token.indent < indent);
+            if token.kind == TokenKind::End || block_ends || (self.closes_lambda() && !is_top_level) {
+                return;
+            }
+            self.cross_line();
+            if self.eat(TokenKind::Semicolon) {
+                continue;
+            }
+            let start = self.at;
+            let result = if token.starts_line && indent.is_some_and(|indent| token.indent > indent) {
+                self.fail(Problem::new(token.span, "this line's indent matches no block above it"))
+            } else {
+                item(self)
+            };
+            if result.is_err() {
+                self.at = self.at.max(start + 1).min(self.tokens.len() - 1);
+                self.skip_statement(indent.unwrap_or(token.indent));
+            }
+        }
+    }
+
+    /// A lambda's body also ends where the list around the lambda goes on.
+    fn closes_lambda(&self) -> bool {
+        use TokenKind::*;
+        matches!(self.token().kind, CloseParen | CloseBracket | CloseBrace | Comma)
+    }
+
+    pub(super) fn at_statement_end(&self) -> bool {
+        matches!(self.peek(), TokenKind::End | TokenKind::Semicolon) || self.closes_lambda()
+    }
+
+    pub(super) fn end_statement(&mut self) -> Parsed<()> {
+        if self.at_statement_end() || self.token().starts_line {
+            Ok(())
+        } else {
+            self.unexpected("the end of the statement")
+        }
+    }
+
+    fn skip_statement(&mut self, indent: u16) {
+        loop {
+            let token = self.token();
+            let goes_on = self.closes_lambda() || matches!(token.kind, TokenKind::Elif | TokenKind::Else);
+            if token.starts_line && token.indent <= indent && !goes_on {
+                return;
+            }
+            self.advance();
+        }
+    }
+}

@@ -1,0 +1,142 @@
+//! The statements of a function's body.
+
+use super::ast::*;
+use super::lexer::TokenKind as T;
+use super::parser::{Parsed, Parser};
+use crate::Problem;
+
+impl<'a> Parser<'a> {
+    /// Reads `:` and a block of statements.
+    pub(super) fn body(&mut self, outer_indent: u16) -> Parsed<Vec<Statement<'a>>> {
+        let mut statements = Vec::new();
+        self.block(outer_indent, |parser| {
+            if parser.peek() == T::Annotation {
+                return parser.annotation().map(drop);
+            }
+            statements.push(parser.statement()?);
+            parser.end_statement()
+        })?;
+        Ok(statements)
+    }
+
+    fn statement(&mut self) -> Parsed<Statement<'a>> {
+        let (kind, indent) = (self.peek(), self.token().indent);
+        if self.at_word("match") && self.starts_match() {
+            return self.match_statement(indent);
+        }
+        if !matches!(kind, T::Var | T::Const | T::If | T::While | T::For | T::Return | T::Break | T::Continue | T::Pass)
+        {
+            return self.assignment_or_expression();
+        }
+        self.advance();
+        Ok(match kind {
+            T::Var | T::Const => Statement::Variable(self.variable()?),
+            T::If => self.if_statement(indent)?,
+            T::While => Statement::While(self.expression()?, self.body(indent)?),
+            T::For => {
+                let name = self.name()?;
+                let declared = if self.eat(T::Colon) { Some(self.type_name()?) } else { None };
+                self.expect(T::In, "`in`")?;
+                let variable = Variable { name, declared, is_inferred: false, value: Some(self.expression()?) };
+                Statement::For(variable, self.body(indent)?)
+            }
+            T::Return if !self.at_statement_end() => Statement::Leave(Some(self.expression()?)),
+            T::Pass => Statement::Pass,
+            _ => Statement::Leave(None),
+        })
+    }
+
+    fn assignment_or_expression(&mut self) -> Parsed<Statement<'a>> {
+        let target = self.expression()?;
+        let operator = self.peek();
+        if !matches!(operator, T::Equal | T::CompoundAssign) {
+            return Ok(Statement::Expr(target));
+        }
+        if !matches!(target.kind, ExprKind::Identifier(_) | ExprKind::Attribute(..) | ExprKind::Index(..)) {
+            return self
+                .fail(Problem::new(target.span, "only a variable, a property or an element can be assigned to"));
+        }
+        self.advance();
+        self.note_assigned(&target);
+        Ok(Statement::Assign { target, value: self.expression()?, is_compound: operator == T::CompoundAssign })
+    }
+
+    pub(super) fn note_assigned(&mut self, target: &Expr<'a>) {
+        match &target.kind {
+            ExprKind::Identifier(text) => self.script.assigned.push(crate::Name { text, span: target.span }),
+            ExprKind::Attribute(_, name) => self.script.assigned_fields.push(name.text),
+            ExprKind::String(_, std::borrow::Cow::Borrowed(name)) => self.script.assigned_fields.push(name),
+            ExprKind::Index(_, key) if matches!(key.kind, ExprKind::String(..)) => self.note_assigned(key),
+            _ => {}
+        }
+    }
+
+    fn if_statement(&mut self, indent: u16) -> Parsed<Statement<'a>> {
+        let mut branches = vec![(self.expression()?, self.body(indent)?)];
+        let mut otherwise = Vec::new();
+        loop {
+            let token = self.token();
+            if !matches!(token.kind, T::Elif | T::Else) || token.indent != indent {
+                break;
+            }
+            self.advance();
+            if token.kind == T::Else {
+                otherwise = self.body(indent)?;
+                break;
+            }
+            branches.push((self.expression()?, self.body(indent)?));
+        }
+        Ok(Statement::If { branches, otherwise })
+    }
+
+    /// `match` may also be the name of a variable.
+    fn starts_match(&self) -> bool {
+        !matches!(self.lookahead(1).kind, T::Equal | T::CompoundAssign | T::Dot)
+    }
+
+    fn match_statement(&mut self, indent: u16) -> Parsed<Statement<'a>> {
+        self.advance();
+        let value = self.expression()?;
+        let mut arms = Vec::new();
+        self.block(indent, |parser| {
+            if parser.peek() == T::Annotation {
+                return parser.annotation().map(drop);
+            }
+            if parser.eat(T::Pass) {
+                return Ok(());
+            }
+            let (indent, mut arm) = (parser.token().indent, MatchArm::default());
+            parser.pattern(&mut arm)?;
+            while parser.eat(T::Comma) {
+                parser.pattern(&mut arm)?;
+            }
+            if parser.at_word("when") {
+                parser.advance();
+                arm.guard = Some(parser.expression()?);
+            }
+            arm.body = parser.body(indent)?;
+            arms.push(arm);
+            Ok(())
+        })?;
+        Ok(Statement::Match(value, arms))
+    }
+
+    fn pattern(&mut self, arm: &mut MatchArm<'a>) -> Parsed<()> {
+        match self.peek() {
+            T::Var => {
+                self.advance();
+                arm.bindings.push(self.name()?);
+            }
+            T::OpenBracket => drop(self.nested(|parser| parser.list(T::CloseBracket, |parser| parser.pattern(arm)))?),
+            T::OpenBrace => drop(self.nested(|parser| {
+                parser.list(T::CloseBrace, |parser| {
+                    parser.pattern(arm)?;
+                    if parser.eat(T::Colon) { parser.pattern(arm) } else { Ok(()) }
+                })
+            })?),
+            kind if kind == T::DotDot || self.at_word("_") => drop(self.advance()),
+            _ => arm.values.push(self.expression()?),
+        }
+        Ok(())
+    }
+}
