@@ -43,13 +43,20 @@ pub enum Error {
     TooManyFiles(PathBuf),
 }
 
+/// Runs parallel work on threads that end with it, so none stays behind in an editor, and whose stacks hold the
+/// tallest tree that the parsers accept.
+pub fn on_workers<R: Send>(work: impl FnOnce() -> R + Send) -> R {
+    let pool = rayon::ThreadPoolBuilder::new().stack_size(64 << 20).build();
+    pool.expect("the system should allow a few more threads").install(work)
+}
+
 impl Project {
     /// Reads the project in `root`, which need not have a project.godot.
     pub fn open(root: &Path) -> Result<Self, Error> {
         let Listing { root, paths, outside_links } = list_files(root)?;
         let has = |path: &str| paths.binary_search_by(|other| other.as_str().cmp(path)).is_ok();
         let wanted = paths.par_iter().filter(|path| !path.ends_with(".uid") && !path.ends_with(".import"));
-        let files = wanted.map(|path| File::read(&root, path, has)).collect();
+        let files = on_workers(|| wanted.map(|path| File::read(&root, path, has)).collect());
         Ok(Self::index(root, files, outside_links))
     }
 

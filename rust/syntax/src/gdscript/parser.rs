@@ -161,7 +161,10 @@ impl<'a> Parser<'a> {
             return self.fail(Problem::new(self.previous_span(), "expected an indented block after this `:`"));
         }
         self.nested(|parser| {
-            parser.with_brackets(false, |parser| Ok(parser.items(first.starts_line.then_some(first.indent), item)))
+            parser.with_brackets(false, |parser| {
+                parser.items(first.starts_line.then_some(first.indent), item);
+                Ok(())
+            })
         })
     }
 

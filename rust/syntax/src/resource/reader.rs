@@ -13,7 +13,7 @@ pub(super) fn read(text: &str, is_config: bool) -> Document<'_> {
     let mut reader = Reader { lexer: Lexer { text, at: 0 }, document: Document::default(), is_config };
     if is_config {
         reader.document.sections.push(Section::default());
-        reader.lexer.at = if text.starts_with(BOM) { BOM.len() } else { 0 };
+        reader.skip_bom();
     }
     reader.document.error = reader.sections().err().map(|problem| *problem);
     reader.document
@@ -41,6 +41,18 @@ impl<'a> Reader<'a> {
                 Some(b'[') if self.is_config => self.plain_heading()?,
                 Some(first) if first == b'[' || !takes_properties => self.heading()?,
                 Some(_) => self.property()?,
+            }
+        }
+    }
+
+    /// Godot takes the mark as the start of a key. That spoils only `config_version`, unless a heading comes first.
+    fn skip_bom(&mut self) {
+        if self.lexer.text.starts_with(BOM) {
+            self.lexer.at = BOM.len();
+            self.lexer.skip_blank();
+            if self.lexer.byte() == Some(b'[') {
+                let problem = Problem::new(Span::new(0, BOM.len()), "Godot misses the heading that follows this byte-order mark");
+                self.document.misread.push(problem.with_help("save the file as UTF-8 without a BOM"));
             }
         }
     }
