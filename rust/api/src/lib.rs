@@ -11,7 +11,6 @@ pub mod live;
 mod names;
 pub mod renames;
 mod snapshot;
-pub mod testing;
 mod version;
 
 use std::io;

@@ -2,8 +2,8 @@
 
 use std::fs;
 
-use gdlore_api::testing::{engine, godot};
 use gdlore_api::{Api, Class, ClassKind, MemberKind, Source, Type, history, live};
+use gdlore_testing::{engine, godot};
 
 fn signature(class: &str, name: &str) -> String {
     engine().member(class, name).unwrap_or_else(|| panic!("no {class}.{name}")).member.signature()
@@ -98,7 +98,7 @@ fn a_damaged_snapshot_does_not_open() {
 #[test]
 fn an_unwritable_cache_only_costs_time() {
     let not_a_folder = tempfile::NamedTempFile::new().unwrap();
-    assert_eq!(Api::from_godot(&godot(), not_a_folder.path()).unwrap().fingerprint(), engine().fingerprint());
+    assert_eq!(Api::from_godot(&godot().unwrap(), not_a_folder.path()).unwrap().fingerprint(), engine().fingerprint());
 }
 
 #[cfg(unix)]
@@ -107,7 +107,8 @@ fn without_the_doc_cache_signatures_come_from_class_db() {
     use std::os::unix::fs::PermissionsExt;
     let folder = tempfile::tempdir().unwrap();
     let wrapper = folder.path().join("godot");
-    let script = format!("#!/bin/sh\ncase \"$*\" in *--dump*) exit 1;; esac\nexec '{}' \"$@\"\n", godot().display());
+    let script =
+        format!("#!/bin/sh\ncase \"$*\" in *--dump*) exit 1;; esac\nexec '{}' \"$@\"\n", godot().unwrap().display());
     fs::write(&wrapper, script).unwrap();
     fs::set_permissions(&wrapper, fs::Permissions::from_mode(0o755)).unwrap();
     let api = Api::from_godot(&wrapper, folder.path()).unwrap();

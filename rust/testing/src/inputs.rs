@@ -3,9 +3,12 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::Command;
+use std::sync::OnceLock;
 use std::{env, fs, thread};
 
-use crate::{finish, target_dir, workspace_root};
+use gdlore_api::Api;
+
+use crate::{cache_dir, finish, target_dir, workspace_root};
 
 /// With this variable set, a missing input fails the test that needs it.
 pub const TEST_ALL: &str = "GDLORE_TEST_ALL";
@@ -22,6 +25,15 @@ pub fn skip<T>(what: &str) -> Option<T> {
 /// A Godot 4 editor.
 pub fn godot() -> Option<PathBuf> {
     installed_godot().or_else(|| skip("Godot (`cargo xtask test` gets one)"))
+}
+
+/// The class model of the installed Godot. Too many tests stand on it for it to be skipped.
+pub fn engine() -> &'static Api {
+    static API: OnceLock<Api> = OnceLock::new();
+    API.get_or_init(|| {
+        let godot = installed_godot().expect("this test needs Godot: `cargo xtask test` gets one");
+        Api::from_godot(&godot, &cache_dir()).unwrap()
+    })
 }
 
 /// `GODOT`, else the one on PATH, else the one that `cargo xtask` got earlier.

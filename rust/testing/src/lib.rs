@@ -1,6 +1,6 @@
 //! What tests and benchmarks stand on: a real Godot, real manuals, and private places to run them in.
 //!
-//! It depends on no other crate of gdlore, so that any of them can test with it. Like a test, it panics on failure.
+//! It depends on no crate of gdlore but the class model, so that any of them can test with it. Like a test, it panics on failure.
 
 mod build;
 mod inputs;
@@ -8,6 +8,6 @@ mod process;
 mod sandbox;
 
 pub use build::{Build, cache_dir, target_dir, workspace_root};
-pub use inputs::{TEST_ALL, docs_tree, godot, godot_homes, installed_godot, program, shared, skip};
+pub use inputs::{TEST_ALL, docs_tree, engine, godot, godot_homes, installed_godot, program, shared, skip};
 pub use process::{Finished, Process, finish, free_port, wait_for};
 pub use sandbox::{Sandbox, copy_tree};
