@@ -1,0 +1,118 @@
+@tool
+extends EditorPlugin
+## Runs in gdlore's private editor, and adds a few methods to its language server.
+##
+## The methods take their arguments from a file: the server reads its socket one byte at a time,
+## and any local process can write to it.
+
+# The project's warning settings apply here too, and may turn these into errors.
+@warning_ignore_start("unsafe_call_argument", "unsafe_method_access", "return_value_discarded")
+
+const Shaders: GDScript = preload("shaders.gd")
+const REQUEST: String = "res://.request.json"
+const BUSY_SLEEP_USEC: int = 200
+const RESTING_SLEEP_USEC: int = 20_000
+const REST_AFTER_MSEC: int = 500
+
+var _protocol: JSONRPC
+var _shaders: Shaders = Shaders.new()
+var _parent_watch: Thread = Thread.new()
+var _idle_watch: Thread = Thread.new()
+var _last_request_msec: int = 0
+var _autoloads: Array = []
+var _uids: Array[int] = []
+
+
+func _enter_tree() -> void:
+	_last_request_msec = Time.get_ticks_msec()
+	_parent_watch.start(_die_with_parent)
+	_idle_watch.start(_die_when_idle.bind(int(OS.get_environment("GDLORE_EDITOR_IDLE_MSEC"))))
+	_protocol = Engine.get_singleton(&"GDScriptLanguageProtocol")
+	_protocol.set_method("gdlore/hello", _hello)
+	_protocol.set_method("gdlore/quit", _quit)
+	_protocol.set_method("gdlore/sync", _serve.bind(_sync))
+	_protocol.set_method("gdlore/forget", _serve.bind(_forget))
+	_protocol.set_method("gdlore/script", _serve.bind(_compile_script))
+	_protocol.set_method("gdlore/shader", _serve.bind(_compile_shader))
+
+
+func _process(_delta: float) -> void:
+	var is_resting: bool = Time.get_ticks_msec() - _last_request_msec > REST_AFTER_MSEC
+	OS.low_processor_usage_mode_sleep_usec = RESTING_SLEEP_USEC if is_resting else BUSY_SLEEP_USEC
+
+
+func _hello() -> Dictionary:
+	_last_request_msec = Time.get_ticks_msec()
+	return {"id": OS.get_environment("GDLORE_EDITOR_ID"), "memory": OS.get_static_memory_usage()}
+
+
+func _serve(handler: Callable) -> Variant:
+	_last_request_msec = Time.get_ticks_msec()
+	return handler.call(JSON.parse_string(FileAccess.get_file_as_string(REQUEST)))
+
+
+## Takes in what changed in the shadow copy.
+func _sync(request: Dictionary) -> bool:
+	for path: String in request.class_scripts:
+		EditorInterface.get_resource_filesystem().update_file(path)
+
+	# The analyser needs only the setting. An autoload in project.godot would be instantiated.
+	for autoload: String in _autoloads:
+		ProjectSettings.set_setting("autoload/" + autoload, null)
+	_autoloads = request.autoloads.keys()
+	for autoload: String in _autoloads:
+		ProjectSettings.set_setting("autoload/" + autoload, "*" + request.autoloads[autoload])
+
+	for id: int in _uids:
+		if ResourceUID.has_id(id):
+			ResourceUID.remove_id(id)
+	_uids.clear()
+	for uid: String in request.uids:
+		var id: int = ResourceUID.text_to_id(uid)
+		_uids.append(id)
+		if ResourceUID.has_id(id):
+			ResourceUID.set_id(id, request.uids[uid])
+		else:
+			ResourceUID.add_id(id, request.uids[uid])
+	return true
+
+
+## Drops files from the engine's caches, where scripts that refer to each other stay for ever.
+## Moving a script away from a path is the only exposed way to drop that path's parser.
+func _forget(paths: Array) -> int:
+	for path: String in paths:
+		var usurper: Resource = GDScript.new() if path.get_extension() == "gd" else Resource.new()
+		usurper.take_over_path(path)
+		usurper.resource_path = ""
+	return OS.get_static_memory_usage()
+
+
+## The server answers with the diagnostics, as a notification.
+func _compile_script(request: Dictionary) -> void:
+	var workspace: Object = _protocol.call(&"get_workspace")
+	var uri: String = workspace.call(&"get_file_uri", request.path)
+	var document: Dictionary = {"uri": uri, "languageId": "gdscript", "version": 1}
+	document.text = request.text
+	for method: String in ["textDocument/didOpen", "textDocument/didClose"]:
+		_protocol.process_action({"method": method, "params": {"textDocument": document}})
+
+
+func _compile_shader(request: Dictionary) -> Dictionary:
+	return _shaders.compile(request.path, request.text)
+
+
+## The parent holds the other end of standard input and never writes to it.
+func _die_with_parent() -> void:
+	OS.read_buffer_from_stdin(1)
+	_quit()
+
+
+func _die_when_idle(idle_msec: int) -> void:
+	while Time.get_ticks_msec() - _last_request_msec < idle_msec:
+		OS.delay_msec(250)
+	_quit()
+
+
+## A kill works while the main thread is stuck, and saves no settings.
+func _quit() -> void:
+	OS.kill(OS.get_process_id())

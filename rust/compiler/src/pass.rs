@@ -1,0 +1,111 @@
+//! One turn at the private editor, on a thread of its own so that it outlasts a caller's deadline.
+
+use std::collections::{BTreeSet, HashSet};
+use std::fs::{File, TryLockError};
+use std::sync::mpsc::Sender;
+use std::thread;
+use std::time::Duration;
+
+use crate::cache::Cache;
+use crate::editor::Editor;
+use crate::plan::Unit;
+use crate::shadow::Shadow;
+use crate::{Diagnostic, Error, Shared};
+
+const LOCK_POLL: Duration = Duration::from_millis(5);
+
+/// How often one pass puts up with losing the editor.
+const MAX_LOSSES: usize = 4;
+
+pub(crate) struct Pass {
+    pub(crate) shadow: Shadow,
+    pub(crate) units: Vec<Unit>,
+    /// The keys of all the project's units, asked for or not.
+    pub(crate) current_keys: HashSet<u64>,
+    pub(crate) computed_preloads: BTreeSet<String>,
+}
+
+pub(crate) enum Event {
+    Compiled { key: u64, diagnostics: Vec<Diagnostic> },
+    Failed(Error),
+}
+
+impl Pass {
+    /// The caller may have stopped listening. The verdicts then wait in the cache for its next call.
+    pub(crate) fn run(self, shared: &Shared, events: &Sender<Event>) {
+        let result = lock(shared).and_then(|_lock| {
+            let mut cache = Cache::load(&shared.folder);
+            cache.computed_preloads.clone_from(&self.computed_preloads);
+            let result = self.compile(shared, &mut cache, events);
+            // A verdict that cannot be stored is still right.
+            let _ = cache.save(&shared.folder, &self.current_keys);
+            result
+        });
+        if let Err(error) = result {
+            let _ = events.send(Event::Failed(error));
+        }
+    }
+
+    fn compile(&self, shared: &Shared, cache: &mut Cache, events: &Sender<Event>) -> Result<(), Error> {
+        let mut editor = None;
+        let mut losses = 0;
+        for unit in &self.units {
+            let mut is_second_try = false;
+            // Another process may have compiled it while we waited for the lock.
+            while !cache.verdicts.contains_key(&unit.key) {
+                match self.compile_unit(shared, &mut editor, unit) {
+                    Ok(diagnostics) => drop(cache.verdicts.insert(unit.key, diagnostics)),
+                    Err(_) if shared.is_stopped() => return Err(Error::Stopped),
+                    Err(error) => {
+                        // It may be stuck, and would keep the next try waiting.
+                        *shared.process() = None;
+                        losses += 1;
+                        match error {
+                            _ if losses > MAX_LOSSES => return Err(error),
+                            Error::NoStart { .. } => return Err(error),
+                            _ if !is_second_try => is_second_try = true,
+                            Error::Crashed { .. } => {
+                                let _ = events.send(Event::Failed(error));
+                                break;
+                            }
+                            _ => return Err(error),
+                        }
+                    }
+                }
+            }
+            if let Some(diagnostics) = cache.verdicts.get(&unit.key) {
+                let _ = events.send(Event::Compiled { key: unit.key, diagnostics: diagnostics.clone() });
+            }
+        }
+        Ok(())
+    }
+
+    /// Leaves `slot` empty after a failure.
+    fn compile_unit(&self, shared: &Shared, slot: &mut Option<Editor>, unit: &Unit) -> Result<Vec<Diagnostic>, Error> {
+        if shared.is_stopped() {
+            return Err(Error::Stopped);
+        }
+        let mut editor = match slot.take().filter(|editor| !editor.is_bloated()) {
+            Some(editor) => editor,
+            None => Editor::attach(shared, &self.shadow)?,
+        };
+        let diagnostics = editor.compile(unit).map_err(|source| Error::Crashed { file: unit.file.clone(), source })?;
+        *slot = Some(editor);
+        Ok(diagnostics)
+    }
+}
+
+/// Waits for the right to use the project's editor, its shadow copy and its cache. The system
+/// releases the lock when its holder dies.
+fn lock(shared: &Shared) -> Result<File, Error> {
+    let failed = |source| Error::Folder { path: shared.folder.clone(), source };
+    let file = File::create(shared.folder.join("lock")).map_err(failed)?;
+    loop {
+        match file.try_lock() {
+            Ok(()) => return Ok(file),
+            Err(TryLockError::Error(source)) => return Err(failed(source)),
+            Err(TryLockError::WouldBlock) if shared.is_stopped() => return Err(Error::Stopped),
+            Err(TryLockError::WouldBlock) => thread::sleep(LOCK_POLL),
+        }
+    }
+}

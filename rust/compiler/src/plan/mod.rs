@@ -1,0 +1,249 @@
+//! What Godot is to compile, against which shadow copy, and under which key each verdict is kept.
+
+mod graph;
+mod units;
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use gdlore_project::{File, FileId, FileKind, Project};
+use gdlore_syntax::resource::{Value, parse_config};
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use self::graph::Graph;
+pub(crate) use self::units::{Language, Unit};
+use crate::cache::Verdicts;
+use crate::outline::{Outline, Reference, outline};
+use crate::shadow::settings::{self, Autoload};
+use crate::shadow::{Shadow, csharp, resource};
+use crate::{Diagnostic, hash};
+
+/// The bases of the classes with which a plugin teaches the editor a kind of file.
+const LOADER_CLASSES: [&str; 3] = ["EditorImportPlugin", "EditorSceneFormatImporter", "ResourceFormatLoader"];
+
+pub(crate) struct Plan<'a> {
+    pub(crate) project: &'a Project,
+    pub(crate) shadow: Shadow,
+    pub(crate) units: Vec<Unit>,
+    pub(crate) outlines: FxHashMap<FileId, Outline<'a>>,
+    /// Names whose real type Godot cannot learn from the shadow copy.
+    pub(crate) vague_names: FxHashSet<String>,
+    /// Files of which the same is true, and the resources that load them.
+    pub(crate) vague_files: FxHashSet<FileId>,
+    pub(crate) graph: Graph,
+    classes: FxHashMap<&'a str, Vec<FileId>>,
+    autoloads: FxHashMap<String, Autoload>,
+    /// Whatever a computed `preload` may ask for.
+    computed: Vec<FileId>,
+}
+
+impl<'a> Plan<'a> {
+    pub(crate) fn new(
+        project: &'a Project,
+        godot: &Path,
+        computed_preloads: &BTreeSet<String>,
+        engine_class: &dyn Fn(&str) -> Option<String>,
+    ) -> Plan<'a> {
+        let config_text = project.config().map_or("", |id| project.file(id).text());
+        let config = parse_config(config_text);
+        // A template has placeholders for its base class and its indents.
+        let templates = config.get("editor", "script/templates_search_path").and_then(Value::as_str);
+        let templates =
+            templates.unwrap_or("res://script_templates").trim_start_matches("res://").trim_end_matches('/');
+        let is_template = |file: &File| file.path.strip_prefix(templates).is_some_and(|rest| rest.starts_with('/'));
+        let scripts: Vec<_> =
+            project.entries().filter(|(_, file)| file.kind == FileKind::GdScript && !is_template(file)).collect();
+
+        let mut plan = Plan {
+            project,
+            shadow: settings::foundation(project, &config, config_text, godot),
+            units: Vec::new(),
+            outlines: scripts.par_iter().map(|&(id, file)| (id, outline(file.text()))).collect(),
+            vague_names: FxHashSet::default(),
+            vague_files: FxHashSet::default(),
+            graph: Graph::new(project.files().len()),
+            classes: FxHashMap::default(),
+            autoloads: settings::autoloads(project, &config).into_iter().collect(),
+            computed: computed_preloads.iter().filter_map(|path| project.find(path)).collect(),
+        };
+        let scripts: Vec<_> = scripts.into_iter().map(|(id, _)| id).collect();
+        plan.computed.extend(&scripts);
+        plan.add_classes(&scripts);
+        plan.add_csharp_classes(engine_class);
+        plan.add_autoloads();
+        plan.add_scripts(&scripts);
+        plan.units = units::of(&plan);
+        plan.add_stand_ins();
+
+        let closures = plan.graph.closure_hashes();
+        for unit in &mut plan.units {
+            let seen = unit.uses.iter().fold(unit.key, |sum, used| sum.wrapping_add(closures[used.0 as usize]));
+            unit.key = hash(&(seen, plan.shadow.foundation));
+        }
+        plan
+    }
+
+    /// The wanted units, their base classes, and whatever may hold the cause of an error that only follows from another.
+    pub(crate) fn needed(&self, is_wanted: &dyn Fn(&File) -> bool, verdicts: &Verdicts) -> Vec<&Unit> {
+        let files =
+            self.with_bases(self.units.iter().map(|unit| unit.file_id).filter(|&id| is_wanted(self.project.file(id))));
+        let has_errors = |unit: &&Unit| verdicts.get(&unit.key).is_some_and(|all| all.iter().any(Diagnostic::is_error));
+        let suspects = self.units.iter().filter(|unit| files.contains(&unit.file_id)).filter(has_errors);
+        let causes = self.graph.reachable(suspects.flat_map(|unit| unit.uses.iter().copied()));
+        let is_cause = |unit: &Unit| causes.contains(&unit.file_id) && self.outlines.contains_key(&unit.file_id);
+        self.units.iter().filter(|unit| files.contains(&unit.file_id) || is_cause(unit)).collect()
+    }
+
+    /// These files, and the scripts that they extend.
+    pub(crate) fn with_bases(&self, files: impl Iterator<Item = FileId>) -> FxHashSet<FileId> {
+        let mut files: FxHashSet<_> = files.collect();
+        let mut heirs: Vec<_> = files.iter().copied().collect();
+        while let Some(heir) = heirs.pop() {
+            let bases = self.outlines.get(&heir).into_iter().flat_map(|outline| &outline.bases);
+            heirs.extend(bases.flat_map(|&(base, _)| self.resolve(heir, base)).filter(|&base| files.insert(base)));
+        }
+        files
+    }
+
+    /// The project's files that Godot missed in the shadow copy.
+    pub(crate) fn files_missed(&self, units: &[&Unit], verdicts: &Verdicts) -> Vec<String> {
+        let diagnostics = units.iter().filter_map(|unit| verdicts.get(&unit.key)).flatten();
+        let files = diagnostics.filter_map(|diagnostic| self.project.locate("", diagnostic.missing_path()?).file());
+        files.map(|id| self.project.file(id).path.clone()).collect()
+    }
+
+    /// The files that a reference in the file `from` leads to.
+    pub(crate) fn resolve(&self, from: FileId, reference: Reference) -> Vec<FileId> {
+        match reference {
+            Reference::Name(name) => {
+                let mut files = self.classes.get(name).cloned().unwrap_or_default();
+                if let Some(Autoload::Script(script)) = self.autoloads.get(name) {
+                    files.push(*script);
+                }
+                files
+            }
+            Reference::Path(path) => {
+                self.project.locate(&self.project.file(from).path, path).file().into_iter().collect()
+            }
+            Reference::Computed => vec![self.graph.anything()],
+        }
+    }
+
+    /// The files that some references lead to, and a hash of which leads where.
+    fn resolve_all<'r>(&self, from: FileId, references: impl Iterator<Item = &'r Reference<'r>>) -> (Vec<FileId>, u64) {
+        let (mut all, mut sum) = (Vec::new(), 0u64);
+        for &reference in references {
+            let files = self.resolve(from, reference);
+            let is_autoload = matches!(reference, Reference::Name(name) if self.autoloads.contains_key(name));
+            if is_autoload || !files.is_empty() {
+                let paths: Vec<_> =
+                    files.iter().map(|id| self.project.files().get(id.0 as usize).map(|file| &file.path)).collect();
+                sum = sum.wrapping_add(hash(&(reference, is_autoload, paths)));
+                all.extend(files);
+            }
+        }
+        all.sort_unstable();
+        all.dedup();
+        (all, sum)
+    }
+
+    fn add_classes(&mut self, scripts: &[FileId]) {
+        let named: Vec<_> = scripts.iter().filter_map(|&id| Some((id, self.outlines[&id].class_name?))).collect();
+        for &(id, name) in &named {
+            self.classes.entry(name).or_default().push(id);
+        }
+        for (id, name) in named {
+            let path = &self.project.file(id).path;
+            self.shadow.class_scripts.push(path.clone());
+            // Of two scripts with one name, the last to be entered wins. A base given by path is followed only then.
+            let extends_path = self.outlines[&id].bases.iter().any(|(base, _)| matches!(base, Reference::Path(_)));
+            if extends_path || self.classes[name].len() > 1 {
+                self.shadow.fickle_class_scripts.push(path.clone());
+            }
+        }
+    }
+
+    fn add_csharp_classes(&mut self, engine_class: &dyn Fn(&str) -> Option<String>) {
+        let is_named = |name: &str| {
+            self.project
+                .files()
+                .iter()
+                .any(|file| (file.kind == FileKind::GdScript || units::embeds_code(file)) && file.text().contains(name))
+        };
+        let classes = csharp::global_classes(self.project, is_named, engine_class);
+        for class in &classes {
+            self.classes.entry(class.name).or_default().push(class.file);
+        }
+        for class in classes {
+            let path = format!("{}.gd", self.project.file(class.file).path);
+            let text = format!("class_name {} extends {}\n", class.name, class.base);
+            let above = self.resolve(class.file, Reference::Name(&class.base));
+            self.graph.add(class.file, hash(&(&path, &text)), above);
+            self.shadow.class_scripts.push(path.clone());
+            self.shadow.files.insert(path, text);
+            self.vague_names.extend(class.members.into_iter().chain([class.name]).map(str::to_owned));
+        }
+    }
+
+    /// A scene's place is taken by its root's script, which is all that the analyser looks at.
+    fn add_autoloads(&mut self) {
+        for (name, &autoload) in &self.autoloads {
+            let path = match autoload {
+                Autoload::Script(id) => self.project.file(id).res_path(),
+                Autoload::Node | Autoload::Unknown => "res://.gdlore/node".to_owned(),
+            };
+            self.shadow.autoloads.insert(name.clone(), path);
+            if autoload == Autoload::Unknown {
+                self.vague_names.insert(name.clone());
+            }
+        }
+    }
+
+    fn add_scripts(&mut self, scripts: &[FileId]) {
+        let resolved: Vec<_> =
+            scripts.par_iter().map(|&id| self.resolve_all(id, self.outlines[&id].in_outline.iter())).collect();
+        for (&id, (uses, ways)) in scripts.iter().zip(resolved) {
+            let (file, text) = (self.project.file(id), &self.outlines[&id].text);
+            self.graph.add(id, hash(&(&file.path, text, ways)), uses);
+            self.shadow.files.insert(file.path.clone(), text.clone());
+        }
+        self.graph.add(self.graph.anything(), 0, self.computed.clone());
+    }
+
+    /// Only what a script can reach gets one.
+    fn add_stand_ins(&mut self) {
+        let project = self.project;
+        let is_loader = |outline: &Outline| {
+            LOADER_CLASSES.iter().any(|&class| outline.in_outline.contains(&Reference::Name(class)))
+        };
+        let has_script_loader = self.outlines.values().any(is_loader);
+        let has_native_code =
+            project.files().iter().any(|file| matches!(file.kind, FileKind::Extension | FileKind::CSharp));
+        let has_loader = |extension: &str| {
+            let quoted = [format!("\"{extension}\""), format!("'{extension}'"), format!("\".{extension}\"")];
+            let names_it = |id: &FileId| quoted.iter().any(|quoted| project.file(*id).text().contains(quoted));
+            has_native_code || (has_script_loader && self.outlines.keys().any(names_it))
+        };
+
+        let mut waiting: Vec<_> =
+            self.units.iter().flat_map(|unit| &unit.uses).chain(&self.computed).copied().collect();
+        let mut seen = FxHashSet::from_iter([self.graph.anything()]);
+        let mut vague = Vec::new();
+        while let Some(id) = waiting.pop() {
+            if !seen.insert(id) {
+                continue;
+            }
+            let file = project.file(id);
+            self.shadow.uids.extend(file.uid.map(|uid| (uid.to_string(), file.res_path())));
+            if !self.outlines.contains_key(&id) {
+                let stand_in = resource::stand_in(project, file, has_loader);
+                waiting.extend(&stand_in.loads);
+                vague.extend(stand_in.is_vague.then_some(id));
+                self.graph.add(id, hash(&(&file.path, &stand_in.files, file.uid)), stand_in.loads);
+                self.shadow.files.extend(stand_in.files);
+            }
+        }
+        self.vague_files = self.graph.reaching(vague, |id| !self.outlines.contains_key(&id));
+    }
+}

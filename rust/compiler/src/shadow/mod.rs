@@ -1,0 +1,26 @@
+//! The shadow copy: the least that lets Godot compile a project's scripts as it would in the project itself.
+
+pub(crate) mod csharp;
+pub(crate) mod resource;
+pub(crate) mod settings;
+
+use std::collections::BTreeMap;
+
+/// A tool script that does nothing, for Godot to warn of scripts that extend one.
+pub(crate) const EMPTY_TOOL: &str = ".gdlore/tool.gd";
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Shadow {
+    /// Texts by their paths.
+    pub(crate) files: BTreeMap<String, String>,
+    /// A hash of what an editor reads only as it starts: Godot itself, the settings and the native extensions.
+    pub(crate) foundation: u64,
+    /// The scripts that have a `class_name`.
+    pub(crate) class_scripts: Vec<String>,
+    /// Those whose entry in the engine's class list depends on other files, in the order in which to renew them.
+    pub(crate) fickle_class_scripts: Vec<String>,
+    /// From name to `res://` path.
+    pub(crate) autoloads: BTreeMap<String, String>,
+    /// From `uid://` to `res://` path.
+    pub(crate) uids: BTreeMap<String, String>,
+}
