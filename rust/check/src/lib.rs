@@ -1,5 +1,8 @@
 //! Rules, suppression and report formats.
 
+pub mod baseline;
+pub mod fix;
+pub mod format;
 mod report;
 
-pub use report::{Coverage, Edit, Finding, Fix, Report, Severity, Source};
+pub use report::{CompilerState, Coverage, Edit, Finding, Fix, Report, Severity, Source};

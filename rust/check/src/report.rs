@@ -1,6 +1,13 @@
 //! What a check found, and what it covered.
 
+use std::collections::HashSet;
+
+use gdlore_project::Project;
+use gdlore_syntax::LineIndex;
 use serde::{Deserialize, Serialize};
+
+/// A line of a scene can hold a whole mesh.
+const MAX_EXCERPT_CHARS: usize = 400;
 
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Report {
@@ -11,7 +18,7 @@ pub struct Report {
     pub coverage: Coverage,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Finding {
     pub rule: String,
     pub severity: Severity,
@@ -31,9 +38,12 @@ pub struct Finding {
     pub node: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub fix: Option<Fix>,
+    /// The text of the line, or the start of a very long one. [`Report::finish`] fills it in.
+    #[serde(default)]
+    pub excerpt: String,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Severity {
     /// A deprecation, or something that the engine forgives.
@@ -41,12 +51,14 @@ pub enum Severity {
     /// Almost surely a mistake.
     Warning,
     /// Proven.
+    #[default]
     Error,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Source {
+    #[default]
     Gdlore,
     Godot,
 }
@@ -70,16 +82,76 @@ pub struct Coverage {
     /// The scripts, scenes, resources, shaders and project.godot among the paths that were asked for.
     pub files_found: usize,
     pub files_checked_by_rules: usize,
+    pub compiler: CompilerState,
+    /// The files that are or hold a script or a shader.
+    pub files_for_compiler: usize,
+    pub files_checked_by_compiler: usize,
+    /// How many scripts and shaders Godot compiled for this check. The other verdicts were cached.
+    pub compiled_now: usize,
+    pub files_with_findings: usize,
     /// Files under `addons/`, which are checked only when asked for.
     pub addon_files_left_out: usize,
     /// Binary scenes and resources, whose content our rules cannot read.
     pub binary_files: usize,
     pub findings_suppressed: usize,
+    pub findings_in_baseline: usize,
+    pub milliseconds: u64,
     /// Each reason why the check could not do the whole job. With any, the exit code is 2.
     pub incomplete: Vec<String>,
 }
 
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum CompilerState {
+    /// It was not asked.
+    #[default]
+    Off,
+    Finished,
+    /// [`Coverage::incomplete`] says why.
+    Incomplete,
+}
+
+impl Severity {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Note => "note",
+            Self::Warning => "warning",
+            Self::Error => "error",
+        }
+    }
+}
+
+impl Finding {
+    /// The message, with the help on a line below it.
+    pub fn explanation(&self) -> String {
+        self.help.as_ref().map_or_else(|| self.message.clone(), |help| format!("{}\n{help}", self.message))
+    }
+}
+
 impl Report {
+    /// Orders the findings, quotes their lines and counts their files.
+    pub fn finish(&mut self, project: &Project) {
+        self.sort();
+        for findings in self.findings.chunk_by_mut(|a, b| a.file == b.file) {
+            let Some(id) = project.find(&findings[0].file) else { continue };
+            let lines = LineIndex::new(project.file(id).text());
+            for finding in findings {
+                finding.excerpt =
+                    lines.line(finding.line).unwrap_or_default().chars().take(MAX_EXCERPT_CHARS).collect();
+            }
+        }
+        self.count_files();
+    }
+
+    pub(crate) fn count_files(&mut self) {
+        self.coverage.files_with_findings =
+            self.findings.iter().map(|finding| &finding.file).collect::<HashSet<_>>().len();
+    }
+
+    pub fn count(&self, severity: Severity) -> usize {
+        self.findings.iter().filter(|finding| finding.severity == severity).count()
+    }
+
     pub fn sort(&mut self) {
         self.findings.sort_by(|a, b| {
             (&a.file, a.line, a.column, &a.rule, &a.message).cmp(&(&b.file, b.line, b.column, &b.rule, &b.message))

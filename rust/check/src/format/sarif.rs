@@ -1,0 +1,69 @@
+//! SARIF 2.1.0, for code scanning.
+
+use std::collections::BTreeSet;
+
+use serde_json::{Value, json};
+
+use crate::{Finding, Report};
+
+const SCHEMA: &str = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
+
+/// `prefix` is the project's folder within the repository: nothing, or a path that ends in a slash.
+pub fn sarif(report: &Report, prefix: &str) -> String {
+    let rules: BTreeSet<_> = report.findings.iter().map(|finding| finding.rule.as_str()).collect();
+    let rules: Vec<_> = rules.into_iter().collect();
+    let incomplete = report.coverage.incomplete.iter().map(|reason| ("error", reason));
+    let notifications = incomplete.chain(report.notices.iter().map(|notice| ("note", notice)));
+    let notifications: Vec<_> =
+        notifications.map(|(level, text)| json!({"level": level, "message": message(text)})).collect();
+    let log = json!({
+        "$schema": SCHEMA,
+        "version": "2.1.0",
+        "runs": [{
+            "tool": {"driver": {
+                "name": "gdlore",
+                "semanticVersion": env!("CARGO_PKG_VERSION"),
+                "rules": rules.iter().map(|rule| json!({"id": rule})).collect::<Value>(),
+            }},
+            "invocations": [{
+                "executionSuccessful": report.coverage.incomplete.is_empty(),
+                "toolExecutionNotifications": notifications,
+            }],
+            "columnKind": "unicodeCodePoints",
+            "results": report.findings.iter().map(|finding| result(finding, &rules, prefix)).collect::<Value>(),
+            "properties": {"coverage": report.coverage},
+        }],
+    });
+    format!("{log:#}")
+}
+
+fn result(finding: &Finding, rules: &[&str], prefix: &str) -> Value {
+    json!({
+        "ruleId": finding.rule,
+        "ruleIndex": rules.partition_point(|rule| *rule < finding.rule.as_str()),
+        "level": finding.severity.name(),
+        "message": message(&finding.explanation()),
+        "locations": [{"physicalLocation": {
+            "artifactLocation": {"uri": uri(&format!("{prefix}{}", finding.file))},
+            "region": {
+                "startLine": finding.line,
+                "startColumn": finding.column,
+                "endColumn": finding.end_column.max(finding.column),
+            },
+        }}],
+        "properties": {"source": finding.source},
+    })
+}
+
+/// In a SARIF message, `[text](target)` is a link.
+fn message(text: &str) -> Value {
+    json!({"text": text.replace("](", "\\](")})
+}
+
+fn uri(path: &str) -> String {
+    let encode = |byte: u8| match byte {
+        b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'-' | b'.' | b'_' | b'~' | b'/' => char::from(byte).to_string(),
+        _ => format!("%{byte:02X}"),
+    };
+    path.bytes().map(encode).collect()
+}

@@ -1,0 +1,142 @@
+//! The report for people and agents.
+
+use std::cmp::Reverse;
+use std::fmt::Write;
+
+use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+
+use crate::{CompilerState, Finding, Report, Severity, Source};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Style {
+    /// Three lines to a finding at most, for readers who pay by the token.
+    #[default]
+    Compact,
+    /// With the fault underlined in its line.
+    Plain,
+    Coloured,
+}
+
+/// What the check could not do comes first, then the findings from errors down, then what was covered.
+pub fn text(report: &Report, style: Style) -> String {
+    let mut text = String::new();
+    for reason in &report.coverage.incomplete {
+        let _ = writeln!(text, "INCOMPLETE: {reason}");
+    }
+    for notice in &report.notices {
+        let _ = writeln!(text, "{notice}");
+    }
+    let mut findings: Vec<_> = report.findings.iter().collect();
+    findings.sort_by_key(|finding| Reverse(finding.severity));
+    let totals = format!("{}\n{}\n", summary(report), coverage(report));
+    // An agent's answer is cut into pages, and the first must tell how much there is.
+    if style == Style::Compact {
+        text += &totals;
+        findings.into_iter().for_each(|finding| compact(finding, &mut text));
+        return text;
+    }
+    let renderer = if style == Style::Coloured { Renderer::styled() } else { Renderer::plain() };
+    for finding in findings {
+        let _ = writeln!(text, "{}\n", renderer.render(&[annotated(finding)]));
+    }
+    text + &totals
+}
+
+/// How many findings there are, in a sentence.
+pub fn summary(report: &Report) -> String {
+    let severities =
+        [Severity::Error, Severity::Warning, Severity::Note].map(|severity| (report.count(severity), severity));
+    let counts: Vec<_> = severities
+        .iter()
+        .filter(|(count, _)| *count > 0)
+        .map(|(count, severity)| counted(*count, severity.name()))
+        .collect();
+    let found = match (counts.is_empty(), report.coverage.incomplete.is_empty()) {
+        (true, true) => return "No findings.".to_owned(),
+        (true, false) => return "No findings so far, but the check is incomplete.".to_owned(),
+        (false, _) => format!("{} in {}", counts.join(", "), counted(report.coverage.files_with_findings, "file")),
+    };
+    match report.findings.iter().filter(|finding| finding.fix.is_some()).count() {
+        0 => format!("{found}."),
+        fixable => format!("{found}; `gdlore check --fix` repairs {fixable}."),
+    }
+}
+
+/// What was checked and what was not, in a sentence or two.
+pub fn coverage(report: &Report) -> String {
+    let coverage = &report.coverage;
+    let compiler = match coverage.compiler {
+        CompilerState::Off => "Godot's compiler was not run".to_owned(),
+        _ => format!(
+            "Godot's compiler {} of the {} with code",
+            coverage.files_checked_by_compiler, coverage.files_for_compiler
+        ),
+    };
+    let checked = format!(
+        "Of {} found, gdlore's rules checked {} and {compiler}, in {:.2} s.",
+        counted(coverage.files_found, "file"),
+        coverage.files_checked_by_rules,
+        coverage.milliseconds as f64 / 1000.0,
+    );
+    let left_out = [
+        (coverage.addon_files_left_out, "file", " under addons/"),
+        (coverage.binary_files, "binary resource", ""),
+        (coverage.findings_suppressed, "suppressed finding", ""),
+        (coverage.findings_in_baseline, "finding", " in the baseline"),
+    ];
+    let left_out: Vec<_> = left_out
+        .iter()
+        .filter(|(count, ..)| *count > 0)
+        .map(|(count, noun, rest)| counted(*count, noun) + rest)
+        .collect();
+    if left_out.is_empty() { checked } else { format!("{checked} Left out: {}.", left_out.join(", ")) }
+}
+
+/// `1 file`, `2 files`.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// The rule's name, marked if the verdict is Godot's.
+fn label(finding: &Finding) -> String {
+    match finding.source {
+        Source::Gdlore => finding.rule.clone(),
+        Source::Godot => format!("godot: {}", finding.rule),
+    }
+}
+
+fn compact(finding: &Finding, text: &mut String) {
+    let Finding { file, line, column, severity, message, .. } = finding;
+    let _ = writeln!(text, "{file}:{line}:{column}: {} [{}] {message}", severity.name(), label(finding));
+    let excerpt: String = finding.excerpt.trim().chars().take(120).collect();
+    if !excerpt.is_empty() {
+        let _ = writeln!(text, "  | {excerpt}");
+    }
+    if let Some(help) = &finding.help {
+        let _ = writeln!(text, "  help: {help}");
+    }
+}
+
+fn annotated(finding: &Finding) -> Group<'_> {
+    let level = match finding.severity {
+        Severity::Error => Level::ERROR,
+        Severity::Warning => Level::WARNING,
+        Severity::Note => Level::NOTE,
+    };
+    let group = Group::with_title(level.primary_title(&finding.message).id(label(finding)));
+    let offsets = || finding.excerpt.char_indices().map(|(offset, _)| offset).chain([finding.excerpt.len()]);
+    let offset = |column: u32| offsets().nth((column as usize).saturating_sub(1));
+    let group = match offset(finding.column).filter(|_| !finding.excerpt.is_empty()) {
+        Some(start) => {
+            let fault = start..offset(finding.end_column).unwrap_or(finding.excerpt.len()).max(start);
+            let snippet = Snippet::source(&finding.excerpt).path(&finding.file).line_start(finding.line as usize);
+            group.element(snippet.annotation(AnnotationKind::Primary.span(fault)))
+        }
+        None => {
+            group.element(Origin::path(&finding.file).line(finding.line as usize).char_column(finding.column as usize))
+        }
+    };
+    // A message, unlike a title, would pass the project's escape sequences on to the terminal.
+    let printable = |help: &String| help.replace(|c: char| c.is_control() && c != '\n', " ");
+    group.elements(finding.help.iter().map(|help| Level::HELP.message(printable(help))))
+}
