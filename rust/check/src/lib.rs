@@ -1,9 +1,81 @@
 //! Rules, suppression and report formats.
 
 pub mod baseline;
+mod context;
 pub mod fix;
 pub mod format;
 pub mod godot;
+mod names;
 mod report;
+mod rules;
+mod selection;
+pub mod snippet;
+mod suppression;
+mod teach;
 
+use gdlore_api::{Api, Version};
+use gdlore_project::{FileKind, Project};
+pub use names::check_names;
+use rayon::prelude::*;
 pub use report::{CompilerState, Coverage, Edit, Finding, Fix, Report, Severity, Source};
+pub use rules::{RULES, Rule, explain};
+pub use selection::Selection;
+pub use suppression::{SETTINGS_FILE, suppression_edit};
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("{SETTINGS_FILE}: {0}")]
+    Settings(String),
+    #[error("{0}")]
+    Path(String),
+}
+
+/// Runs our rules on the selected files, with the whole project as their context. With a `target`, API that is newer
+/// than that version is a finding too.
+pub fn check(project: &Project, api: &Api, selection: &Selection, target: Option<Version>) -> Report {
+    let mut report = gdlore_semantic::analyse(project, api, |model| {
+        let context = context::Context::new(model, selection, target);
+        let drafts = RULES
+            .par_iter()
+            .with_max_len(1)
+            .flat_map_iter(|rule| (rule.run)(&context).into_iter().map(|draft| (rule.name, draft)));
+        let mut report = context.report(drafts.collect());
+        if model.settings.is_godot_3() {
+            let advice =
+                "Most findings follow from that: convert it in Godot 4's project manager first, then check again.";
+            report.notices.push(format!("This is a Godot 3 project. {advice}"));
+        }
+        if let Some(declared) = model.settings.declared_version().filter(|declared| *declared > api.version()) {
+            report.notices.push(format!(
+                "The project was saved with Godot {declared}, and is checked against {}.",
+                api.version()
+            ));
+        }
+        report
+    });
+    if project.config().is_none() && !project.root().as_os_str().is_empty() {
+        report.notices.push(
+            "No project.godot was found, so autoloads, input actions and `res://` paths were not checked.".to_owned(),
+        );
+    }
+    for link in project.outside_links().iter().filter(|link| !link.starts_with(selection::OWN_ADDON)) {
+        report.notices.push(format!("`{link}` is a link out of the project. What it holds was not read."));
+    }
+    for file in project.files() {
+        let coverage = &mut report.coverage;
+        match (selection.covers(file), file.kind) {
+            (true, FileKind::Binary) => coverage.binary_files += 1,
+            (true, kind) if kind.is_checked() => {
+                coverage.files_found += 1;
+                coverage.files_checked_by_rules += usize::from(file.text.is_some());
+            }
+            (false, kind) => {
+                coverage.addon_files_left_out += usize::from(kind.is_checked() && selection.leaves_out_as_addon(file))
+            }
+            _ => {}
+        }
+    }
+    report.coverage.findings_suppressed += selection.apply(project, &mut report.findings);
+    report.sort();
+    report
+}

@@ -96,7 +96,7 @@ pub enum Receiver<'a> {
 pub enum Argument<'a> {
     /// A string literal with no escapes: its text, and its span with the quotes.
     Text(Name<'a>),
-    Other,
+    Other(Span),
 }
 
 pub fn parse(text: &str) -> File<'_> {
@@ -329,7 +329,7 @@ impl<'a> Reader<'a> {
             .strip_prefix('"')
             .and_then(|rest| rest.strip_suffix('"'))
             .filter(|inside| !inside.contains(['"', '\\']));
-        inside.map_or(Argument::Other, |text| Argument::Text(Name { text, span }))
+        inside.map_or(Argument::Other(span), |text| Argument::Text(Name { text, span }))
     }
 
     fn expression(&mut self, node: Node<'_>) -> Option<Receiver<'a>> {

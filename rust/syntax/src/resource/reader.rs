@@ -51,7 +51,8 @@ impl<'a> Reader<'a> {
             self.lexer.at = BOM.len();
             self.lexer.skip_blank();
             if self.lexer.byte() == Some(b'[') {
-                let problem = Problem::new(Span::new(0, BOM.len()), "Godot misses the heading that follows this byte-order mark");
+                let problem =
+                    Problem::new(Span::new(0, BOM.len()), "Godot misses the heading that follows this byte-order mark");
                 self.document.misread.push(problem.with_help("save the file as UTF-8 without a BOM"));
             }
         }

@@ -1,0 +1,27 @@
+use gdlore_semantic::{Arity, FactKind};
+
+use crate::context::{Context, Draft};
+use crate::teach;
+
+pub(super) fn run(context: &Context<'_, '_>) -> Vec<Draft> {
+    context.each_fact(|fact| {
+        let FactKind::ArgumentCount { name, candidates, given } = &fact.kind else { return None };
+        let message = match candidates[..] {
+            [] => format!("`{name}` takes no arguments here, but gets {given}"),
+            [only] => format!("`{name}` takes {}, but gets {given}", wanted(only.arity())),
+            _ => format!("no constructor of `{name}` takes {}", teach::count(*given, "argument")),
+        };
+        let signatures: Vec<_> =
+            candidates.iter().map(|&candidate| format!("`{}`", teach::signature(context.model, candidate))).collect();
+        Some(context.at(fact, message).help((!signatures.is_empty()).then(|| signatures.join(", "))))
+    })
+}
+
+pub(super) fn wanted(Arity { least, most }: Arity) -> String {
+    match most {
+        0 => "no arguments".to_owned(),
+        usize::MAX => format!("at least {}", teach::count(least, "argument")),
+        _ if least == most => teach::count(least, "argument"),
+        _ => format!("{least} to {most} arguments"),
+    }
+}

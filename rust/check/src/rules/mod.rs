@@ -1,0 +1,94 @@
+//! The rules. Each has one file, and beside it the page that `explain` prints and the tests run.
+
+mod argument_count;
+mod broken_connection;
+mod broken_track;
+mod circular_dependency;
+mod deprecated_api;
+mod duplicate_class_name;
+mod duplicate_node;
+mod duplicate_uid;
+mod godot3_syntax;
+mod invalid_uid;
+mod merge_conflict;
+mod missing_file;
+mod missing_node;
+mod missing_parent;
+mod missing_resource_id;
+mod misspelt_callback;
+mod newer_api;
+mod node_export;
+mod node_type_mismatch;
+mod property_type;
+mod scene_syntax;
+mod script_base_mismatch;
+mod stale_uid;
+mod syntax_error;
+mod unknown_action;
+mod unknown_animation;
+mod unknown_member;
+mod unknown_name;
+mod unknown_property;
+mod unknown_setting;
+mod unknown_shader_parameter;
+mod unknown_type;
+mod unreadable_file;
+
+use crate::context::{Context, Draft};
+
+pub struct Rule {
+    pub name: &'static str,
+    /// Markdown: the name as its title, a summary, and examples.
+    pub page: &'static str,
+    pub(crate) run: fn(&Context<'_, '_>) -> Vec<Draft>,
+}
+
+/// In the order in which they are listed: files, scripts, names in strings, scenes, settings.
+#[rustfmt::skip]
+pub const RULES: &[Rule] = &[
+    Rule { name: "syntax-error", page: include_str!("syntax_error.md"), run: syntax_error::run },
+    Rule { name: "unreadable-file", page: include_str!("unreadable_file.md"), run: unreadable_file::run },
+    Rule { name: "merge-conflict", page: include_str!("merge_conflict.md"), run: merge_conflict::run },
+    Rule { name: "godot3-syntax", page: include_str!("godot3_syntax.md"), run: godot3_syntax::run },
+    Rule { name: "unknown-name", page: include_str!("unknown_name.md"), run: unknown_name::run },
+    Rule { name: "unknown-member", page: include_str!("unknown_member.md"), run: unknown_member::run },
+    Rule { name: "argument-count", page: include_str!("argument_count.md"), run: argument_count::run },
+    Rule { name: "misspelt-callback", page: include_str!("misspelt_callback.md"), run: misspelt_callback::run },
+    Rule { name: "deprecated-api", page: include_str!("deprecated_api.md"), run: deprecated_api::run },
+    Rule { name: "newer-api", page: include_str!("newer_api.md"), run: newer_api::run },
+    Rule { name: "circular-dependency", page: include_str!("circular_dependency.md"), run: circular_dependency::run },
+    Rule { name: "duplicate-class-name", page: include_str!("duplicate_class_name.md"), run: duplicate_class_name::run },
+    Rule { name: "missing-node", page: include_str!("missing_node.md"), run: missing_node::run },
+    Rule { name: "node-type-mismatch", page: include_str!("node_type_mismatch.md"), run: node_type_mismatch::run },
+    Rule { name: "unknown-action", page: include_str!("unknown_action.md"), run: unknown_action::run },
+    Rule { name: "unknown-animation", page: include_str!("unknown_animation.md"), run: unknown_animation::run },
+    Rule { name: "unknown-shader-parameter", page: include_str!("unknown_shader_parameter.md"), run: unknown_shader_parameter::run },
+    Rule { name: "missing-file", page: include_str!("missing_file.md"), run: missing_file::run },
+    Rule { name: "stale-uid", page: include_str!("stale_uid.md"), run: stale_uid::run },
+    Rule { name: "invalid-uid", page: include_str!("invalid_uid.md"), run: invalid_uid::run },
+    Rule { name: "duplicate-uid", page: include_str!("duplicate_uid.md"), run: duplicate_uid::run },
+    Rule { name: "scene-syntax", page: include_str!("scene_syntax.md"), run: scene_syntax::run },
+    Rule { name: "unknown-type", page: include_str!("unknown_type.md"), run: unknown_type::run },
+    Rule { name: "unknown-property", page: include_str!("unknown_property.md"), run: unknown_property::run },
+    Rule { name: "property-type", page: include_str!("property_type.md"), run: property_type::run },
+    Rule { name: "node-export", page: include_str!("node_export.md"), run: node_export::run },
+    Rule { name: "missing-parent", page: include_str!("missing_parent.md"), run: missing_parent::run },
+    Rule { name: "duplicate-node", page: include_str!("duplicate_node.md"), run: duplicate_node::run },
+    Rule { name: "missing-resource-id", page: include_str!("missing_resource_id.md"), run: missing_resource_id::run },
+    Rule { name: "script-base-mismatch", page: include_str!("script_base_mismatch.md"), run: script_base_mismatch::run },
+    Rule { name: "broken-connection", page: include_str!("broken_connection.md"), run: broken_connection::run },
+    Rule { name: "broken-track", page: include_str!("broken_track.md"), run: broken_track::run },
+    Rule { name: "unknown-setting", page: include_str!("unknown_setting.md"), run: unknown_setting::run },
+];
+
+impl Rule {
+    /// The first paragraph of the page.
+    pub fn summary(&self) -> String {
+        self.page.lines().skip(2).take_while(|line| !line.is_empty()).collect::<Vec<_>>().join(" ")
+    }
+}
+
+/// The page of one of our rules.
+pub fn explain(name: &str) -> Option<&'static str> {
+    RULES.iter().find(|rule| rule.name == name).map(|rule| rule.page)
+}

@@ -1,0 +1,288 @@
+//! Every miss teaches: the Godot 4 replacement, the version that added it, the near spelling, or who does have it.
+
+use gdlore_api::renames::{self, Rename};
+use gdlore_api::{Api, Version, closest, history, to_pascal_case, to_snake_case};
+use gdlore_project::{Location, Project};
+use gdlore_semantic::{MemberRef, Model, NodeMiss, NodeRef, Ty, Usage};
+
+use crate::context::Draft;
+
+#[derive(Default)]
+pub(crate) struct Lesson {
+    pub(crate) help: Option<String>,
+    /// The name whose writing is the whole repair.
+    replacement: Option<String>,
+    /// The later Godot that has the name.
+    pub(crate) added: Option<Version>,
+}
+
+impl Lesson {
+    pub(crate) fn hint(help: Option<String>) -> Self {
+        Self { help, ..Self::default() }
+    }
+
+    pub(crate) fn renamed(rename: &Rename) -> Self {
+        Self {
+            help: Some(rename.replacement()),
+            replacement: rename.is_drop_in().then(|| rename.new.to_owned()),
+            added: None,
+        }
+    }
+
+    fn newer(api: &Api, added: Option<Version>) -> Option<Self> {
+        let added = added.filter(|added| *added > api.version())?;
+        Some(Self {
+            added: Some(added),
+            ..Self::hint(Some(format!("It was added in Godot {added}, and this is Godot {}.", api.version())))
+        })
+    }
+
+    pub(crate) fn without_repair(self) -> Self {
+        Self { replacement: None, ..self }
+    }
+
+    pub(crate) fn apply(self, draft: Draft, wrong: &str) -> Draft {
+        let draft = draft.help(self.help);
+        match self.replacement {
+            Some(right) => draft.repair(wrong, &right),
+            None => draft,
+        }
+    }
+}
+
+pub(crate) fn did_you_mean<'n>(name: &str, candidates: impl IntoIterator<Item = &'n str>) -> Option<String> {
+    closest(name, candidates).map(|near| format!("Did you mean `{near}`?"))
+}
+
+/// The near name, else the few that there are. `intro` leads into the list, as in "It has".
+pub(crate) fn one_of<'n>(name: &str, intro: &str, candidates: impl IntoIterator<Item = &'n str>) -> Option<String> {
+    let mut names: Vec<_> = candidates.into_iter().collect();
+    names.sort_unstable();
+    names.dedup();
+    did_you_mean(name, names.iter().copied())
+        .or_else(|| (!names.is_empty()).then(|| format!("{intro} {}.", listed(&names))))
+}
+
+pub(crate) fn listed(names: &[&str]) -> String {
+    const SHOWN: usize = 8;
+    let shown = names.iter().take(SHOWN).map(|name| format!("`{name}`")).collect::<Vec<_>>().join(", ");
+    if names.len() > SHOWN { format!("{shown} and {} more", names.len() - SHOWN) } else { shown }
+}
+
+pub(crate) fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// Each row of the table of habits: the class, a habit, and the right name.
+pub(crate) fn habits() -> impl Iterator<Item = (&'static str, &'static str, &'static str)> {
+    let rows = include_str!("../data/habits.tsv").lines().filter(|line| !line.starts_with('#'));
+    rows.filter_map(|row| Some((row.split_once('\t')?.0, row.split_once('\t')?.1.split_once('\t')?)))
+        .flat_map(|(class, (habits, right))| habits.split(' ').map(move |habit| (class, habit, right)))
+}
+
+fn habit(name: &str, is_class: impl Fn(&str) -> bool) -> Option<String> {
+    habits()
+        .find(|(class, habit, _)| *habit == name && is_class(class))
+        .map(|(.., right)| format!("Godot's nearest match is `{right}`."))
+}
+
+/// For a class that does not exist.
+pub(crate) fn class<'n>(api: &'n Api, name: &str, candidates: impl IntoIterator<Item = &'n str>) -> Lesson {
+    (renames::class(name).map(Lesson::renamed))
+        .or_else(|| Lesson::newer(api, history::class_added_in(name)))
+        .unwrap_or_else(|| Lesson::hint(habit(name, str::is_empty).or_else(|| did_you_mean(name, candidates))))
+}
+
+/// For a bare name in a class that extends `base`.
+pub(crate) fn bare_name<'n>(api: &'n Api, base: Option<&str>, name: &str, candidates: Vec<&'n str>) -> Lesson {
+    let added = base.into_iter().chain(["@GlobalScope"]).find_map(|class| history::member_added_in(class, name));
+    (renames::global(name).or_else(|| renames::member(api, base?, name)).map(Lesson::renamed))
+        .or_else(|| Lesson::newer(api, added))
+        .unwrap_or_else(|| {
+            let lesson = class(api, name, candidates);
+            if lesson.help.is_some() { lesson } else { Lesson::hint(engine_declarers(api, name, Usage::Value)) }
+        })
+}
+
+pub(crate) fn member<'a>(model: &Model<'a>, receiver: &Ty<'a>, name: &str, usage: Usage) -> Lesson {
+    let api = model.api;
+    let class = model.engine_class(receiver);
+    let rename = match class {
+        Some(class) => renames::member(api, class, name),
+        None => renames::members_named(name).next().filter(|_| matches!(receiver, Ty::Unknown)),
+    };
+    if let Some(rename) = rename {
+        return if class.is_some() { Lesson::renamed(rename) } else { Lesson::renamed(rename).without_repair() };
+    }
+    Lesson::newer(api, class.and_then(|class| history::member_added_in(class, name))).unwrap_or_else(|| {
+        let other_kind = model
+            .member(receiver, name, Usage::Value)
+            .found()
+            .map(|found| format!("`{name}` is a {}.", found.kind().as_str()));
+        let in_project = || {
+            let mut owners: Vec<_> = model
+                .declarations(name)
+                .filter(|member| usage.fits(member.kind))
+                .map(|member| model.class_label(member.class))
+                .collect();
+            owners.dedup();
+            (!owners.is_empty()).then(|| format!("It is declared in {}.", listed(&owners)))
+        };
+        let help = other_kind
+            .or_else(|| habit(name, |habit| class.is_some_and(|class| api.inherits(class, habit))))
+            .or_else(|| did_you_mean(name, model.member_names(receiver, usage)))
+            .or_else(|| sharing_a_word(model, receiver, name, usage))
+            .or_else(in_project)
+            .or_else(|| engine_declarers(api, name, usage));
+        Lesson::hint(
+            help.or_else(|| class.map(|class| format!("`gdlore class {class}` lists what the engine's class has."))),
+        )
+    })
+}
+
+/// The members of the value's own class that have one of the name's words, as `max_health` has for `health`.
+fn sharing_a_word<'a>(model: &Model<'a>, receiver: &Ty<'a>, name: &str, usage: Usage) -> Option<String> {
+    let name = to_snake_case(name);
+    let is_telling = |word: &&str| word.len() > 3 && !matches!(*word, "mode" | "enabled");
+    let shared = |other: &str| {
+        name.split('_')
+            .filter(is_telling)
+            .filter(|word| to_snake_case(other).split('_').any(|other| other == *word))
+            .count()
+    };
+    let is_listed = |other: &str| !matches!(model.member(receiver, other, usage).found(), Some(MemberRef::Engine(found)) if found.member.is_hidden || found.member.is_virtual);
+    let mut names: Vec<_> = model
+        .member_names(receiver, usage)
+        .into_iter()
+        .map(|other| (shared(other), other))
+        .filter(|(shared, other)| *shared > 0 && is_listed(other))
+        .collect();
+    names.sort_by_key(|(shared, other)| (std::cmp::Reverse(*shared), other.len(), *other));
+    let best: Vec<_> = names.iter().take(4).map(|(_, other)| *other).collect();
+    (!best.is_empty()).then(|| format!("It has {}.", listed(&best)))
+}
+
+fn engine_declarers(api: &Api, name: &str, usage: Usage) -> Option<String> {
+    let found = api.declarers(name);
+    let mut owners: Vec<_> =
+        found.iter().filter(|found| usage.fits(found.member.kind)).map(|found| &*found.class.name).collect();
+    owners.dedup();
+    (!owners.is_empty()).then(|| format!("It is a member of {}.", listed(&owners)))
+}
+
+/// For an engine member in C#, where names are in PascalCase.
+pub(crate) fn csharp_member<'a>(model: &Model<'a>, receiver: &Ty<'a>, name: &str, usage: Usage) -> Lesson {
+    let rename = model.engine_class(receiver).and_then(|class| renames::member(model.api, class, &to_snake_case(name)));
+    let names: Vec<_> = model
+        .member_names(receiver, usage)
+        .into_iter()
+        .map(|name| if name.contains(char::is_uppercase) { name.to_owned() } else { to_pascal_case(name) })
+        .collect();
+    Lesson::hint(match rename {
+        Some(rename) if rename.is_drop_in() => {
+            Some(format!("Godot 3's `{name}` is `{}` in Godot 4.", to_pascal_case(rename.new)))
+        }
+        Some(rename) => Some(rename.replacement()),
+        None => did_you_mean(name, names.iter().map(String::as_str)),
+    })
+}
+
+pub(crate) fn usage_noun(usage: Usage) -> &'static str {
+    match usage {
+        Usage::Value => "member",
+        Usage::Method => "method",
+        Usage::Signal => "signal",
+        Usage::Property => "property",
+    }
+}
+
+/// A member's declaration as one line.
+pub(crate) fn signature<'a>(model: &Model<'a>, member: MemberRef<'a>) -> String {
+    match member {
+        MemberRef::Engine(found) => found.member.signature(),
+        MemberRef::Project(member) => model.describe_member(member).signature(),
+    }
+}
+
+/// Says which part of a node path fails, and where.
+pub(crate) fn node_message(model: &Model<'_>, miss: &NodeMiss<'_>) -> String {
+    let Some(parent) = &miss.parent else { return format!("no autoload or scene root is named `{}`", miss.segment) };
+    let file = &model.project.file(parent.file()).path;
+    match miss.segment.strip_prefix('%') {
+        Some(name) => format!("no node has the unique name `{name}` in {file}"),
+        None => format!("`{}` has no child `{}` in {file}", parent.name(), miss.segment),
+    }
+}
+
+pub(crate) fn node(model: &Model<'_>, miss: &NodeMiss<'_>) -> Lesson {
+    let name = miss.segment.trim_start_matches('%');
+    let Some(parent) = &miss.parent else {
+        return Lesson::hint(one_of(
+            name,
+            "The autoloads are",
+            model.settings.autoloads.iter().map(|autoload| autoload.name),
+        ));
+    };
+    let is_unique = miss.segment.starts_with('%');
+    let names: Vec<_> =
+        if is_unique { model.unique_names(parent) } else { model.children(parent).map(|child| child.name()).collect() };
+    if let [right] = names.iter().filter(|other| other.to_lowercase() == name.to_lowercase()).collect::<Vec<_>>()[..] {
+        return Lesson {
+            help: Some(format!("It is spelt `{right}`.")),
+            replacement: Some((*right).to_owned()),
+            added: None,
+        };
+    }
+    Lesson::hint(match (find_below(model, parent, name).or_else(|| find_below(model, parent.top(), name)), is_unique) {
+        (Some(node), true) => Some(format!(
+            "`{}` is not marked as unique here: set `unique_name_in_owner = true` on it, or use its path.",
+            node.path()
+        )),
+        (Some(node), false) if node.parent().is_none() => {
+            Some(format!("`{name}` is the root, which a path calls `.`."))
+        }
+        (Some(node), false) => Some(format!("There is one at `{}`, counted from the scene's root.", node.path())),
+        (None, _) => one_of(name, if is_unique { "The unique names are" } else { "Its children are" }, names),
+    })
+}
+
+/// The nearest node of that name. The search is bounded, since instances multiply.
+fn find_below<'a>(model: &Model<'a>, start: &NodeRef<'a>, name: &str) -> Option<NodeRef<'a>> {
+    let mut pending = std::collections::VecDeque::from([start.clone()]);
+    let nodes =
+        std::iter::from_fn(|| pending.pop_front().inspect(|node| pending.extend(model.children(node).take(200))));
+    nodes.take(500).find(|node| node.name() == name)
+}
+
+/// For a path that `Project::locate` does not find.
+pub(crate) fn path(
+    project: &Project,
+    draft: impl FnOnce(String) -> Draft,
+    written: &str,
+    location: &Location,
+) -> Draft {
+    let Location::WrongCase(right) = location else {
+        let near = similar_path(project, written.trim_start_matches("res://"))
+            .map(|near| format!("Did you mean `res://{near}`?"));
+        return draft(format!("`{written}` does not exist")).help(near);
+    };
+    let help = format!("It is spelt `res://{right}`. Exported games and Linux do not ignore letter case.");
+    draft(format!("`{written}` has the wrong letter case")).help(help).repair(written, &format!("res://{right}"))
+}
+
+/// A file of the same name in another folder, else one of a near name, else one that differs in its extension.
+pub(crate) fn similar_path<'p>(project: &'p Project, path: &str) -> Option<&'p str> {
+    fn split(path: &str) -> (&str, &str, &str) {
+        let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));
+        let (stem, extension) = name.rsplit_once('.').unwrap_or((name, ""));
+        (folder, stem, extension)
+    }
+    let (folder, stem, extension) = split(path);
+    let paths = || project.files().iter().map(|file| (file.path.as_str(), split(&file.path)));
+    let alike = || paths().filter(|(_, other)| (other.0, other.2) == (folder, extension));
+    let moved = paths().find(|(_, other)| (other.1, other.2) == (stem, extension));
+    let near =
+        || closest(stem, alike().map(|(_, other)| other.1)).and_then(|near| alike().find(|(_, other)| other.1 == near));
+    let converted = || paths().find(|(_, other)| (other.0, other.1) == (folder, stem));
+    moved.or_else(near).or_else(converted).map(|(path, _)| path)
+}

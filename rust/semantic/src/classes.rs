@@ -1,0 +1,334 @@
+//! The project's classes, in GDScript and C#, and how they descend from each other and from the engine's.
+
+use gdlore_api::MemberKind;
+use gdlore_project::{FileId, Project};
+use gdlore_syntax::{Name, csharp, gdscript};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::{ClassRef, Model, Script, ScriptId, Syntax, infer};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct ClassId(u32);
+
+pub struct Class<'a> {
+    pub name: Option<Name<'a>>,
+    /// For a partial class, the first of its files.
+    pub script: ScriptId,
+    pub outer: Option<ClassId>,
+    pub base: Base<'a>,
+    pub members: FxHashMap<&'a str, Member<'a>>,
+    pub(crate) subclasses: Vec<ClassId>,
+    /// Part of the class could not be parsed, so it may have more members.
+    pub(crate) is_damaged: bool,
+    /// `None` for C#.
+    pub syntax: Option<&'a gdscript::Class<'a>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Base<'a> {
+    Known(ClassRef<'a>),
+    /// The class would be its own ancestor.
+    Circular,
+    Unknown,
+}
+
+#[derive(Clone, Copy)]
+pub struct Member<'a> {
+    pub name: Name<'a>,
+    /// An inner class counts as a constant.
+    pub kind: MemberKind,
+    /// The arguments of a method or signal.
+    pub arity: Arity,
+    pub class: ClassId,
+    pub script: ScriptId,
+    pub declaration: Declaration<'a>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Declaration<'a> {
+    GdScript(&'a gdscript::Member<'a>),
+    EnumValue,
+    Class(ClassId),
+    CSharp(&'a csharp::Member<'a>),
+}
+
+/// How many arguments a call may pass.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Arity {
+    pub least: usize,
+    /// `usize::MAX` if there is no end to them.
+    pub most: usize,
+}
+
+impl Arity {
+    pub fn exactly(count: usize) -> Self {
+        Self { least: count, most: count }
+    }
+
+    pub fn accepts(self, count: usize) -> bool {
+        (self.least..=self.most).contains(&count)
+    }
+
+    pub(crate) fn of_function(function: &gdscript::Function<'_>) -> Self {
+        let fixed = &function.parameters[..function.parameters.len().saturating_sub(function.is_variadic.into())];
+        let least = fixed.iter().filter(|parameter| parameter.value.is_none()).count();
+        Self { least, most: if function.is_variadic { usize::MAX } else { fixed.len() } }
+    }
+
+    pub(crate) fn of_engine(member: &gdlore_api::Member) -> Self {
+        let least = member.parameters.iter().filter(|parameter| parameter.default.is_none()).count();
+        Self { least, most: if member.is_vararg { usize::MAX } else { member.parameters.len() } }
+    }
+
+    pub(crate) fn or(self, other: Self) -> Self {
+        Self { least: self.least.min(other.least), most: self.most.max(other.most) }
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Graph<'a> {
+    all: Vec<Class<'a>>,
+    /// The classes that each script declares, the outermost first. A C# file has one for each type.
+    by_script: Vec<Vec<ClassId>>,
+    /// The class that a file, or one section of it, gives to the object that it is attached to.
+    attachable: FxHashMap<(FileId, Option<usize>), ClassId>,
+    globals: FxHashMap<&'a str, ClassId>,
+    csharp: FxHashMap<&'a str, ClassId>,
+    declarers: FxHashMap<&'a str, Vec<ClassId>>,
+    /// The names that some script assigns to on another object.
+    pub(crate) assigned_fields: FxHashSet<&'a str>,
+}
+
+impl<'a> Graph<'a> {
+    pub(crate) fn declare(project: &Project, scripts: &'a [Script<'a>]) -> Self {
+        let mut graph = Self::default();
+        for (script, id) in scripts.iter().zip((0..).map(ScriptId)) {
+            graph.by_script.push(Vec::new());
+            let main = match &script.syntax {
+                Syntax::GdScript(syntax) => {
+                    graph.assigned_fields.extend(&syntax.assigned_fields);
+                    let class = graph.declare_gdscript(id, &syntax.class, None, !syntax.problems.is_empty());
+                    if let Some(name) = syntax.class.name.filter(|_| script.embedded.is_none()) {
+                        graph.globals.entry(name.text).or_insert(class);
+                    }
+                    Some(class)
+                }
+                Syntax::CSharp(syntax) => graph.declare_csharp(id, syntax, &project.file(script.file).path),
+            };
+            graph
+                .attachable
+                .extend(main.map(|class| ((script.file, script.embedded.map(|(section, _)| section)), class)));
+        }
+        graph
+    }
+
+    fn add_class(&mut self, script: ScriptId, name: Option<Name<'a>>) -> ClassId {
+        let members = FxHashMap::default();
+        self.all.push(Class {
+            name,
+            script,
+            outer: None,
+            base: Base::Unknown,
+            members,
+            subclasses: Vec::new(),
+            is_damaged: false,
+            syntax: None,
+        });
+        ClassId(self.all.len() as u32 - 1)
+    }
+
+    fn add_member(&mut self, member: Member<'a>) {
+        self.declarers.entry(member.name.text).or_default().push(member.class);
+        let known = self.all[member.class.0 as usize].members.entry(member.name.text).or_insert(member);
+        // C# overloads share a name.
+        known.arity = known.arity.or(member.arity);
+    }
+
+    fn declare_gdscript(
+        &mut self,
+        script: ScriptId,
+        syntax: &'a gdscript::Class<'a>,
+        outer: Option<ClassId>,
+        is_damaged: bool,
+    ) -> ClassId {
+        use gdscript::MemberKind as Written;
+        let class = self.add_class(script, syntax.name);
+        self.by_script[script.0 as usize].push(class);
+        let declared = &mut self.all[class.0 as usize];
+        (declared.outer, declared.is_damaged, declared.syntax) = (outer, is_damaged, Some(syntax));
+        for written in &syntax.members {
+            let member = |name, kind| Member {
+                name,
+                kind,
+                arity: Arity::default(),
+                class,
+                script,
+                declaration: Declaration::GdScript(written),
+            };
+            let declared = match &written.kind {
+                Written::Variable(variable, _) => Some(member(variable.name, MemberKind::Property)),
+                Written::Constant(constant) => Some(member(constant.name, MemberKind::Constant)),
+                Written::Signal(name, parameters) => {
+                    Some(Member { arity: Arity::exactly(parameters.len()), ..member(*name, MemberKind::Signal) })
+                }
+                Written::Function(function) => function
+                    .name
+                    .map(|name| Member { arity: Arity::of_function(function), ..member(name, MemberKind::Method) }),
+                Written::Enum(Some(name), _) => Some(member(*name, MemberKind::Enum)),
+                Written::Enum(None, values) => {
+                    for (name, _) in values {
+                        self.add_member(Member {
+                            declaration: Declaration::EnumValue,
+                            ..member(*name, MemberKind::Constant)
+                        });
+                    }
+                    None
+                }
+                Written::Class(inner) => {
+                    let declaration = Declaration::Class(self.declare_gdscript(script, inner, Some(class), is_damaged));
+                    inner.name.map(|name| Member { declaration, ..member(name, MemberKind::Constant) })
+                }
+            };
+            declared.into_iter().for_each(|member| self.add_member(member));
+        }
+        class
+    }
+
+    /// Types of one name are one class, which joins the parts of a partial class. Returns the one named as the file.
+    fn declare_csharp(&mut self, script: ScriptId, file: &'a csharp::File<'a>, path: &str) -> Option<ClassId> {
+        let stem = path.rsplit('/').next()?.strip_suffix(".cs")?;
+        let mut main = None;
+        for declared in &file.types {
+            let class = self
+                .csharp
+                .get(declared.name.text)
+                .copied()
+                .unwrap_or_else(|| self.add_class(script, Some(declared.name)));
+            self.csharp.insert(declared.name.text, class);
+            self.by_script[script.0 as usize].push(class);
+            self.all[class.0 as usize].is_damaged |= file.has_errors;
+            if declared.is_class && !declared.is_nested && declared.name.text == stem {
+                main = Some(class);
+            }
+            if declared.attributes.iter().any(|attribute| attribute.name.text == "GlobalClass") {
+                self.globals.entry(declared.name.text).or_insert(class);
+            }
+            for written in &declared.members {
+                let mut name = written.name;
+                let (kind, arity) = match written.kind {
+                    csharp::MemberKind::Method { required, total } => {
+                        (MemberKind::Method, Arity { least: required, most: total })
+                    }
+                    csharp::MemberKind::Delegate { parameters } if written.has_attribute("Signal") => {
+                        name.text = name.text.trim_end_matches("EventHandler");
+                        (MemberKind::Signal, Arity::exactly(parameters))
+                    }
+                    _ => (MemberKind::Property, Arity::default()),
+                };
+                self.add_member(Member { name, kind, arity, class, script, declaration: Declaration::CSharp(written) });
+            }
+        }
+        main
+    }
+}
+
+impl<'a> Model<'a> {
+    /// Resolves each `extends`. A base may be named through a constant that is itself inherited, so this goes round
+    /// until nothing more resolves.
+    pub(crate) fn link_classes(&mut self) {
+        let mut pending: Vec<_> = self.class_ids().collect();
+        loop {
+            let before = pending.len();
+            pending.retain(|&id| {
+                let Some(base) = infer::base_class(self, id) else { return true };
+                let is_circular =
+                    matches!(base, ClassRef::Project(base) if self.lineage(base).any(|ancestor| ancestor == id));
+                self.classes.all[id.0 as usize].base = if is_circular { Base::Circular } else { Base::Known(base) };
+                if let (ClassRef::Project(base), false) = (base, is_circular) {
+                    self.classes.all[base.0 as usize].subclasses.push(id);
+                }
+                false
+            });
+            if pending.len() == before {
+                return;
+            }
+        }
+    }
+
+    pub fn class(&self, id: ClassId) -> &Class<'a> {
+        &self.classes.all[id.0 as usize]
+    }
+
+    pub fn class_ids(&self) -> impl Iterator<Item = ClassId> + use<> {
+        (0..self.classes.all.len() as u32).map(ClassId)
+    }
+
+    pub fn classes_of(&self, script: ScriptId) -> &[ClassId] {
+        &self.classes.by_script[script.0 as usize]
+    }
+
+    /// The class of a script file, or of the script in one section of a scene.
+    pub fn attachable_class(&self, file: FileId, section: Option<usize>) -> Option<ClassId> {
+        self.classes.attachable.get(&(file, section)).copied()
+    }
+
+    /// The class with this `class_name` or `[GlobalClass]`.
+    pub fn global_class(&self, name: &str) -> Option<ClassId> {
+        self.classes.globals.get(name).copied()
+    }
+
+    pub fn global_class_names(&self) -> impl Iterator<Item = &'a str> {
+        self.classes.globals.keys().copied()
+    }
+
+    pub(crate) fn csharp_class(&self, name: &str) -> Option<ClassId> {
+        self.classes.csharp.get(name).copied()
+    }
+
+    /// Every member of that name in the project.
+    pub fn declarations(&self, name: &str) -> impl Iterator<Item = Member<'a>> {
+        self.classes
+            .declarers
+            .get(name)
+            .into_iter()
+            .flatten()
+            .filter_map(move |&class| self.class(class).members.get(name).copied())
+    }
+
+    /// The class and its ancestors within the project.
+    pub fn lineage(&self, class: ClassId) -> impl Iterator<Item = ClassId> {
+        std::iter::successors(Some(class), |&id| match self.class(id).base {
+            Base::Known(ClassRef::Project(base)) => Some(base),
+            _ => None,
+        })
+    }
+
+    /// The class and all that descend from it.
+    pub(crate) fn family(&self, class: ClassId) -> impl Iterator<Item = ClassId> {
+        let mut pending = vec![class];
+        std::iter::from_fn(move || pending.pop().inspect(|&id| pending.extend(&self.class(id).subclasses)))
+    }
+
+    pub fn engine_base(&self, class: ClassId) -> Option<&'a str> {
+        match self.class(self.lineage(class).last()?).base {
+            Base::Known(ClassRef::Engine(name)) => Some(name),
+            _ => None,
+        }
+    }
+
+    /// A member that the class or one of its ancestors within the project declares.
+    pub fn script_member(&self, class: ClassId, name: &str) -> Option<Member<'a>> {
+        self.lineage(class).find_map(|id| self.class(id).members.get(name).copied())
+    }
+
+    /// Whether the class may have members that we cannot see.
+    pub(crate) fn is_open(&self, class: ClassId) -> bool {
+        self.engine_base(class).is_none() || self.lineage(class).any(|id| self.class(id).is_damaged)
+    }
+
+    /// What to call the class in a message: its name, else its file's.
+    pub fn class_label(&self, class: ClassId) -> &'a str {
+        let path = &self.project.file(self.script(self.class(class).script).file).path;
+        self.class(class).name.map_or(path.rsplit('/').next().unwrap_or(path), |name| name.text)
+    }
+}

@@ -1,0 +1,131 @@
+//! One scene or resource file, indexed: its ids, and the nodes that it declares itself.
+
+use gdlore_project::{FileId, FileKind, Location, Project};
+use gdlore_syntax::resource::{Document, Section, Value, ValueKind};
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use crate::sources::Documents;
+
+pub struct Scene<'a> {
+    pub file: FileId,
+    pub document: &'a Document<'a>,
+    pub externals: FxHashMap<&'a str, External<'a>>,
+    /// The index of the first section with each id.
+    pub sub_resources: FxHashMap<&'a str, usize>,
+    /// The root first. Instances are not expanded.
+    pub nodes: Vec<NodeDeclaration<'a>>,
+    pub(crate) unique_names: FxHashMap<&'a str, usize>,
+}
+
+pub struct External<'a> {
+    pub section: &'a Section<'a>,
+    /// A uid that resolves wins over the path.
+    pub location: Location,
+}
+
+pub struct NodeDeclaration<'a> {
+    pub name: &'a str,
+    /// `None` for a node that is only named in another's `parent`, as nodes of an instanced scene may be.
+    pub section: Option<&'a Section<'a>>,
+    pub parent: Option<usize>,
+    pub children: FxHashMap<&'a str, usize>,
+}
+
+impl NodeDeclaration<'_> {
+    /// Whether this makes a node, rather than changing one that an instanced scene made.
+    pub fn creates_node(&self) -> bool {
+        self.section.is_some_and(|section| {
+            ["type", "instance", "instance_placeholder"].iter().any(|key| section.field(key).is_some())
+        })
+    }
+}
+
+pub(crate) fn index<'a>(project: &Project, documents: &'a Documents<'a>) -> FxHashMap<FileId, Scene<'a>> {
+    let scenes = documents.par_iter().filter(|(file, _)| project.file(*file).kind != FileKind::Config);
+    scenes.map(|(file, document)| (*file, Scene::index(project, *file, document))).collect()
+}
+
+impl<'a> Scene<'a> {
+    fn index(project: &Project, file: FileId, document: &'a Document<'a>) -> Self {
+        let (externals, sub_resources, unique_names) = Default::default();
+        let mut scene = Self { file, document, externals, sub_resources, nodes: Vec::new(), unique_names };
+        for (index, section) in document.sections.iter().enumerate() {
+            match (section.name, section.text_field("id")) {
+                ("ext_resource", Some(id)) => {
+                    let locate =
+                        |key| section.text_field(key).map(|path| project.locate(&project.file(file).path, path));
+                    let by_uid = locate("uid").unwrap_or(Location::Missing);
+                    let location = match (by_uid, locate("path").unwrap_or(Location::Unknown)) {
+                        (found @ Location::File(_), _) | (_, found @ Location::File(_)) => found,
+                        (Location::Unknown, Location::Missing)
+                            if FileKind::of(section.text_field("path").unwrap_or_default()) == FileKind::Binary =>
+                        {
+                            Location::Unknown
+                        }
+                        (_, by_path) => by_path,
+                    };
+                    scene.externals.insert(id, External { section, location });
+                }
+                ("sub_resource", Some(id)) => drop(scene.sub_resources.entry(id).or_insert(index)),
+                ("node", _) => scene.declare_node(section),
+                _ => {}
+            }
+        }
+        scene
+    }
+
+    fn declare_node(&mut self, section: &'a Section<'a>) {
+        let name = section.text_field("name").unwrap_or_default();
+        if self.nodes.is_empty() {
+            self.nodes.push(NodeDeclaration {
+                name,
+                section: Some(section),
+                parent: None,
+                children: FxHashMap::default(),
+            });
+            return;
+        }
+        let Some(parent) = section.text_field("parent") else { return };
+        let path = parent.split('/').filter(|segment| !matches!(*segment, "" | ".")).chain([name]);
+        let index = path.fold(0, |parent, name| {
+            let next = self.nodes.len();
+            let index = *self.nodes[parent].children.entry(name).or_insert(next);
+            if index == next {
+                self.nodes.push(NodeDeclaration {
+                    name,
+                    section: None,
+                    parent: Some(parent),
+                    children: FxHashMap::default(),
+                });
+            }
+            index
+        });
+        self.nodes[index].section.get_or_insert(section);
+        if matches!(section.property("unique_name_in_owner"), Some(Value { kind: ValueKind::Bool(true), .. })) {
+            self.unique_names.entry(name).or_insert(index);
+        }
+    }
+
+    /// Where an `ExtResource(...)` leads.
+    pub fn external(&self, value: &Value<'_>) -> Option<&External<'a>> {
+        if let ValueKind::ExtResource(id) = &value.kind { self.externals.get(&**id) } else { None }
+    }
+
+    /// The scene that a declaration instances or inherits, if it does: `Some(None)` where that cannot be found.
+    pub fn instanced_file(&self, declaration: usize) -> Option<Option<FileId>> {
+        let section = self.nodes[declaration].section?;
+        match section.field("instance") {
+            Some(instance) => Some(self.external(instance).and_then(|external| external.location.file())),
+            None => section.field("instance_placeholder").map(|_| None),
+        }
+    }
+
+    /// The names from below the root down to a declaration.
+    pub fn path_to(&self, declaration: usize) -> Vec<&'a str> {
+        let upwards = std::iter::successors(Some(declaration), |&index| self.nodes[index].parent);
+        let mut names: Vec<_> = upwards.filter(|&index| index != 0).map(|index| self.nodes[index].name).collect();
+        names.reverse();
+        names
+    }
+}

@@ -1,0 +1,226 @@
+//! Which nodes and resources run each script.
+
+use std::sync::Arc;
+
+use gdlore_project::{FileId, FileKind};
+use gdlore_syntax::resource::{Value, ValueKind};
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::nodes::Layer;
+use crate::{ClassId, ClassRef, Model, NodeRef, Object, Objects, ResourceRef, Scene, Step, Ty};
+
+#[derive(Default)]
+pub(crate) struct Uses<'a> {
+    /// The objects that run each class or a subclass of it.
+    holders: FxHashMap<ClassId, Vec<Object<'a>>>,
+    /// The same objects as `self` in that class.
+    selves: FxHashMap<ClassId, Objects<'a>>,
+    /// For each scene, the node of each of its declarations, where that exists.
+    declared: FxHashMap<FileId, Vec<Option<NodeRef<'a>>>>,
+    /// For a declaration, the objects in other scenes that it shapes too.
+    versions: FxHashMap<Layer, Vec<Object<'a>>>,
+    mixers: Vec<NodeRef<'a>>,
+    by_root_name: FxHashMap<&'a str, Vec<FileId>>,
+    /// Scenes that other scenes instance and that nothing else names, so their roots always have a known parent.
+    only_instanced: FxHashSet<FileId>,
+    pub(crate) damaged_classes: Vec<ClassId>,
+}
+
+/// The objects of one file that matter beyond it.
+struct Walk<'m, 'a> {
+    model: &'m Model<'a>,
+    scene: &'m Scene<'a>,
+    objects: Vec<Object<'a>>,
+    declared: Vec<Option<NodeRef<'a>>>,
+}
+
+impl<'a> Uses<'a> {
+    pub(crate) fn collect(model: &Model<'a>) -> Self {
+        let mut walks: Vec<_> = model.scenes.par_iter().map(|(_, scene)| Walk::run(model, scene)).collect();
+        walks.sort_by_key(|walk| walk.scene.file);
+        let mut uses = Self { only_instanced: only_instanced(model), ..Self::default() };
+        let scripts =
+            model.settings.autoloads.iter().filter_map(|autoload| Some((autoload.location.file()?, autoload.name)));
+        let bare = scripts
+            .filter(|(file, _)| model.scene(*file).is_none())
+            .filter_map(|(file, name)| model.autoload_node(file, name));
+        let mut objects: Vec<_> = bare.map(|node| model.node_object(&node)).collect();
+        for mut walk in walks {
+            objects.append(&mut walk.objects);
+            uses.declared.insert(walk.scene.file, walk.declared);
+            if let Some(root) = walk.scene.nodes.first() {
+                uses.by_root_name.entry(root.name).or_default().push(walk.scene.file);
+            }
+        }
+        for object in objects {
+            for layer in object.node().into_iter().flat_map(|node| &node.layers()[1..]) {
+                uses.versions.entry(*layer).or_default().push(object.clone());
+            }
+            if let Some(node) = object.node().filter(|node| node.layers()[0].0 != node.file()) {
+                uses.versions.entry(node.layers()[0]).or_default().push(object.clone());
+            }
+            uses.mixers.extend(object.node().filter(|_| model.is_mixer(&object)).cloned());
+            for class in object.class().into_iter().flat_map(|class| model.lineage(class)) {
+                uses.holders.entry(class).or_default().push(object.clone());
+            }
+        }
+        for class in model.class_ids() {
+            let declared = model.declared_object(ClassRef::Project(class));
+            let selves = match uses.holders.get(&class) {
+                Some(holders) => {
+                    holders.iter().map(|holder| Object { origin: holder.origin.clone(), ..declared.clone() }).collect()
+                }
+                None => Arc::from([declared]),
+            };
+            uses.selves.insert(class, selves);
+        }
+        uses.damaged_classes = model.class_ids().filter(|&class| model.class(class).is_damaged).collect();
+        uses
+    }
+}
+
+impl<'m, 'a> Walk<'m, 'a> {
+    fn run(model: &'m Model<'a>, scene: &'m Scene<'a>) -> Self {
+        let mut walk = Self { model, scene, objects: Vec::new(), declared: vec![None; scene.nodes.len()] };
+        for (index, section) in scene.document.sections.iter().enumerate() {
+            if matches!(section.name, "sub_resource" | "resource") && section.property("script").is_some() {
+                walk.objects.push(model.resource_object(ResourceRef { file: scene.file, section: Some(index) }));
+            }
+        }
+        if let Some(root) = model.root(scene.file) {
+            walk.visit(root, &mut FxHashSet::default());
+        }
+        walk
+    }
+
+    /// The inside of an instance that this scene leaves as it is was seen in the instance's own file, and is not walked
+    /// again. That keeps the work in step with the text, however deep scenes are nested.
+    fn visit(&mut self, node: NodeRef<'a>, plain_siblings: &mut FxHashSet<FileId>) {
+        let (file, index) = node.layers()[0];
+        let is_declared_here = file == self.scene.file && self.declared[index].is_none();
+        if is_declared_here {
+            self.declared[index] = Some(node.clone());
+        }
+        let instanced = node.layers().iter().skip(1).find(|(_, index)| *index == 0).map(|(file, _)| *file);
+        let is_plain = instanced.is_some() && !(is_declared_here && self.changes_instance(index));
+        if is_plain && is_declared_here && instanced.is_some_and(|file| !plain_siblings.insert(file)) {
+            return;
+        }
+        let object = self.model.node_object(&node);
+        if object.class().is_some() || self.model.is_mixer(&object) {
+            self.objects.push(object);
+        }
+        if !is_plain {
+            let mut plain_siblings = FxHashSet::default();
+            for child in self.model.children(&node) {
+                self.visit(child, &mut plain_siblings);
+            }
+        }
+    }
+
+    /// Whether a declaration gives an instance other children, or another script, resource or node to work with.
+    fn changes_instance(&self, index: usize) -> bool {
+        let declaration = &self.scene.nodes[index];
+        let is_link = |value: &Value<'_>| {
+            value.type_name() == "Object" || matches!(value.kind, ValueKind::NodePath(_) | ValueKind::Dictionary(..))
+        };
+        !declaration.children.is_empty()
+            || declaration.section.is_some_and(|section| section.properties.iter().any(|entry| is_link(&entry.value)))
+    }
+}
+
+fn only_instanced(model: &Model<'_>) -> FxHashSet<FileId> {
+    let (mut instanced, mut named) = (FxHashSet::default(), FxHashSet::default());
+    let mut texts: Vec<_> = model.scripts.iter().map(|script| script.text).collect();
+    texts.extend(model.project.config().map(|config| model.project.file(config).text()));
+    for scene in model.scenes.values() {
+        instanced.extend((0..scene.nodes.len()).filter_map(|index| scene.instanced_file(index).flatten()));
+        for entry in scene.document.sections.iter().flat_map(|section| &section.properties) {
+            entry.value.walk(&mut |value| {
+                named.extend(scene.external(value).and_then(|external| external.location.file()));
+                named.extend(
+                    value
+                        .as_str()
+                        .filter(|text| text.contains("://"))
+                        .and_then(|path| model.project.locate("", path).file()),
+                );
+            });
+        }
+    }
+    // A script may build a path from parts, so the bare name of a scene in a string counts too.
+    let strings = texts.par_iter().flat_map_iter(|text| text.split('"').skip(1).step_by(2));
+    let names: FxHashSet<_> =
+        strings.map(|text| text.rsplit('/').next().unwrap_or(text).trim_end_matches(".tscn")).collect();
+    instanced.retain(|&id| {
+        let file = model.project.file(id);
+        let stem = file.path.rsplit('/').next().unwrap_or_default().trim_end_matches(".tscn");
+        let is_named =
+            names.contains(stem) || file.uid.is_some_and(|uid| names.contains(&uid.to_string()["uid://".len()..]));
+        file.kind == FileKind::Scene && !named.contains(&id) && !is_named
+    });
+    instanced
+}
+
+impl<'a> Model<'a> {
+    /// The nodes and resources that run a class or one of its subclasses.
+    pub fn holders(&self, class: ClassId) -> &[Object<'a>] {
+        self.uses.holders.get(&class).map_or(&[], Vec::as_slice)
+    }
+
+    /// A node as its own scene has it, and as each scene that inherits or changes that one does.
+    pub fn as_used(&self, object: &Object<'a>) -> Ty<'a> {
+        let changed = object.node().and_then(|node| self.uses.versions.get(&node.layers()[0])).into_iter().flatten();
+        Ty::Objects(std::iter::once(object).chain(changed).cloned().collect())
+    }
+
+    pub(crate) fn self_type(&self, class: ClassId) -> Ty<'a> {
+        self.uses.selves.get(&class).map_or(Ty::Opaque, |selves| Ty::Objects(selves.clone()))
+    }
+
+    /// The node of one of a scene's declarations. `None` if it or an ancestor does not exist.
+    pub fn declared_node(&self, file: FileId, declaration: usize) -> Option<&NodeRef<'a>> {
+        self.uses.declared.get(&file)?[declaration].as_ref()
+    }
+
+    /// Every animation player and tree, in each scene that has or changes it.
+    pub fn mixers(&self) -> &[NodeRef<'a>] {
+        &self.uses.mixers
+    }
+
+    pub(crate) fn is_mixer(&self, object: &Object<'a>) -> bool {
+        matches!(object.engine, Some("AnimationPlayer" | "AnimationTree"))
+    }
+
+    pub(crate) fn scenes_with_root(&self, name: &str) -> &[FileId] {
+        self.uses.by_root_name.get(name).map_or(&[], Vec::as_slice)
+    }
+
+    /// Whether a script may instantiate the scene, or the game may start with it.
+    pub(crate) fn may_be_loaded(&self, scene: FileId) -> bool {
+        !self.uses.only_instanced.contains(&scene)
+    }
+
+    /// Follows a path from each node. `Err` holds the misses if it is missing from them all; `Ok` holds the nodes that
+    /// it leads to, and nothing if it may lead to others too.
+    pub fn follow_all<'n>(
+        &self,
+        nodes: impl IntoIterator<Item = &'n NodeRef<'a>>,
+        path: &str,
+    ) -> Result<Vec<NodeRef<'a>>, Vec<crate::NodeMiss<'a>>>
+    where
+        'a: 'n,
+    {
+        let (mut found, mut misses) = (Vec::new(), Vec::new());
+        for node in nodes {
+            match self.follow(node, path) {
+                Step::Found(node) => found.push(node),
+                Step::Missing(miss) => misses.push(miss),
+                // The scenes that instance this one give the answer, if they are among the nodes.
+                Step::Outside if node.parent().is_none() && !self.may_be_loaded(node.file()) => {}
+                Step::Outside | Step::Unknown => return Ok(Vec::new()),
+            }
+        }
+        if found.is_empty() && !misses.is_empty() { Err(misses) } else { Ok(found) }
+    }
+}
