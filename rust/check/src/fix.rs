@@ -46,8 +46,8 @@ impl Repairs {
         self.count
     }
 
-    pub fn files(&self) -> impl ExactSizeIterator<Item = &str> {
-        self.files.keys().map(String::as_str)
+    pub fn file_count(&self) -> usize {
+        self.files.len()
     }
 
     /// A patch for `git apply`. `prefix` is the project's folder within the repository.

@@ -143,7 +143,7 @@ impl Report {
         self.count_files();
     }
 
-    pub(crate) fn count_files(&mut self) {
+    pub fn count_files(&mut self) {
         self.coverage.files_with_findings =
             self.findings.iter().map(|finding| &finding.file).collect::<HashSet<_>>().len();
     }

@@ -105,7 +105,9 @@ impl Snippet {
             let kept = finding.excerpt.get(self.shift.max(0) as usize..).unwrap_or_default();
             finding.excerpt = format!("{}{kept}", " ".repeat(-self.shift.min(0) as usize));
             finding.fix = None;
-            is_inside && finding.file == self.path
+            // What a fragment declares is used in the code around it.
+            let is_unused = self.lines_before > 0 && finding.rule.starts_with("unused_");
+            is_inside && !is_unused && finding.file == self.path
         });
         report.notices.extend(self.notices.iter().cloned());
         report.count_files();

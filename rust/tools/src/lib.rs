@@ -3,10 +3,12 @@
 //! The dock, MCP and the command line are thin views of this crate. It knows nothing of transports or of gdext.
 
 mod arguments;
+pub mod checking;
 mod context;
 mod error;
 mod folders;
 mod godot;
+mod library;
 mod operation;
 pub mod operations;
 mod paging;

@@ -24,6 +24,10 @@ pub struct Settings {
     pub docs: Vec<PathBuf>,
     /// Whether a running server looks, once a day, for a newer version of a manual that `docs sync` installed.
     pub check_docs_updates: bool,
+    /// Whether a check also asks Godot's own compiler, which takes a second editor in the background.
+    pub compiler: bool,
+    /// How long that editor waits for another check before it ends.
+    pub compiler_idle_seconds: u64,
     /// Whether the editor serves MCP on a loopback port.
     pub server: bool,
     /// The port to try first. With 0, the project keeps the port that it had last.
@@ -40,6 +44,8 @@ impl Default for Settings {
             godot: None,
             docs: Vec::new(),
             check_docs_updates: true,
+            compiler: true,
+            compiler_idle_seconds: 300,
             server: true,
             port: 0,
             allow_run: true,

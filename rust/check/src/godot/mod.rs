@@ -12,6 +12,9 @@ use crate::{Finding, Report, Severity, Source};
 /// The rule of every error of Godot's. Its warnings keep their own names, as `@warning_ignore` spells them.
 pub const ERROR_RULE: &str = "compile-error";
 
+/// Our rules for what Godot words as an unexpected token.
+const SYNTAX_RULES: [&str; 3] = ["syntax-error", "godot3-syntax", "merge-conflict"];
+
 /// Godot names the first line of a statement, and we name the line of the fault.
 const MAX_LINES_APART: u32 = 20;
 
@@ -85,7 +88,7 @@ fn is_same_fault(ours: &Finding, godot: &Finding) -> bool {
         return false;
     }
     let is_same_line = ours.line == godot.line;
-    if ours.rule.contains("syntax") || ours.rule.contains("keyword") {
+    if SYNTAX_RULES.contains(&ours.rule.as_str()) {
         return godot.severity == Severity::Error && ours.line.abs_diff(godot.line) <= 1;
     }
     let fault: String =

@@ -12,6 +12,7 @@ use crate::{About, Answer, Call, Operation, Result, VERSION};
 #[rustfmt::skip]
 const PARTS: &[fn(&Call) -> StatusPart] = &[
     project,
+    crate::checking::compiler::status,
 ];
 
 #[derive(Debug, clap::Args, Deserialize, JsonSchema)]

@@ -2,8 +2,12 @@
 
 use crate::Entry;
 
+pub mod check_code;
+pub mod check_project;
 pub mod get_status;
 
+pub use check_code::CheckCode;
+pub use check_project::CheckProject;
 pub use get_status::GetStatus;
 
 /// Every operation, in the order in which tools and commands are listed.
@@ -12,6 +16,8 @@ pub const ALL: &[Entry] = &[
     // Looking up.
 
     // Checking.
+    Entry::of::<CheckProject>(),
+    Entry::of::<CheckCode>(),
 
     // Running.
 

@@ -1,0 +1,116 @@
+//! The context's compiler, and its verdict as part of a report.
+
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
+
+use gdlore_check::format::counted;
+use gdlore_check::{CompilerState, Finding, Report, godot};
+use gdlore_compiler::{Compiler, Request, Setup, Verdict};
+use gdlore_project::{File, Project};
+use serde_json::json;
+
+use crate::operations::get_status::StatusPart;
+use crate::{Call, Context, Error, Result, library};
+
+const NO_GODOT: &str = "Godot's compiler did not run, because no Godot was found. Put `godot` on PATH, set GODOT or \
+                        pass --godot. To run gdlore's rules alone, pass --no-compiler.";
+
+/// The most files that a notice names.
+const MAX_NAMED: usize = 5;
+
+#[derive(Default)]
+struct Held(Mutex<Option<Arc<Compiler>>>);
+
+pub(super) fn verdict(call: &Call, project: &Project, is_wanted: &(dyn Fn(&File) -> bool + Sync)) -> Result<Verdict> {
+    let engine_class = |csharp: &str| {
+        let api = library::api(call).ok()?;
+        api.class_names()
+            .find(|class| class.eq_ignore_ascii_case(csharp.trim_start_matches("Godot")))
+            .map(str::to_owned)
+    };
+    let progress = |done: usize, total: usize| match done {
+        0 => call.progress("Waiting for Godot's compiler", 0, None),
+        _ => call.progress("Compiling with Godot", done as u64, Some(total as u64)),
+    };
+    let request = Request { is_wanted, engine_class: &engine_class, deadline: call.deadline, progress: &progress };
+    Ok(compiler(call)?.check(project, &request))
+}
+
+/// Enters in the report what the verdict covers, and gives its findings.
+pub(super) fn findings(verdict: Result<Verdict>, report: &mut Report) -> Vec<Finding> {
+    let coverage = &mut report.coverage;
+    coverage.compiler = CompilerState::Incomplete;
+    let verdict = match verdict {
+        Ok(verdict) => verdict,
+        Err(error) => {
+            coverage.incomplete.insert(0, error.to_string());
+            return Vec::new();
+        }
+    };
+    coverage.files_for_compiler = verdict.files_found;
+    coverage.files_checked_by_compiler = verdict.files_checked;
+    coverage.compiled_now = verdict.compiled;
+    match verdict.failure {
+        Some(failure) => {
+            let lacking = counted(verdict.files_found - verdict.files_checked, "file");
+            coverage.incomplete.insert(0, format!("{failure}. Its verdict is missing for {lacking}."));
+        }
+        None => coverage.compiler = CompilerState::Finished,
+    }
+    if !verdict.blocked.is_empty() {
+        let named = verdict.blocked[..verdict.blocked.len().min(MAX_NAMED)].join(", ");
+        report.notices.push(format!(
+            "Godot could not compile all of {}, for want of a script that has errors or is not in the project's folder: {named}{}",
+            counted(verdict.blocked.len(), "file"),
+            if verdict.blocked.len() > MAX_NAMED { " and others." } else { "." },
+        ));
+    }
+    let findings = verdict.diagnostics.into_iter();
+    findings.map(|(file, said)| godot::finding(file, said.line, said.warning.as_deref(), said.message)).collect()
+}
+
+fn compiler(call: &Call) -> Result<Arc<Compiler>> {
+    let godot = call.godot()?.ok_or_else(|| Error::Failed(NO_GODOT.to_owned()))?;
+    let held = call.context.state::<Held>();
+    let mut held = held.0.lock().unwrap_or_else(PoisonError::into_inner);
+    if let Some(compiler) = held.as_ref().filter(|compiler| compiler.godot() == godot) {
+        return Ok(Arc::clone(compiler));
+    }
+    let setup = Setup {
+        godot,
+        folder: folder(&call.context),
+        home: call.context.folders.cache.join("editor"),
+        idle: Duration::from_secs(call.settings.compiler_idle_seconds.max(1)),
+    };
+    let compiler = Compiler::new(setup).map_err(|error| Error::Failed(error.to_string()))?;
+    Ok(Arc::clone(held.insert(Arc::new(compiler))))
+}
+
+/// A folder that is no project gets no `.godot`.
+fn folder(context: &Context) -> Option<PathBuf> {
+    let is_project = context.project_root()?.join(gdlore_project::CONFIG_FILE).is_file();
+    context.project_cache().filter(|_| is_project).map(|cache| cache.join("compiler"))
+}
+
+impl Context {
+    /// Makes the checks that wait for Godot's compiler answer at once, and ends the private editor if it is ours.
+    pub fn stop_compiler(&self) {
+        if let Some(compiler) = self.state::<Held>().0.lock().unwrap_or_else(PoisonError::into_inner).take() {
+            compiler.stop();
+        }
+    }
+}
+
+pub(crate) fn status(call: &Call) -> StatusPart {
+    let (state, summary, advice) = match call.godot() {
+        _ if !call.settings.compiler => ("off", "switched off by the `compiler` setting".to_owned(), None),
+        Ok(Some(_)) if folder(&call.context).is_some_and(|folder| Compiler::is_warm(&folder)) => {
+            ("running", "Godot's private editor is running".to_owned(), None)
+        }
+        Ok(Some(godot)) => ("ready", format!("{} starts when a check needs it", godot.display()), None),
+        Ok(None) => ("missing", "no Godot was found".to_owned(), Some("Put `godot` on PATH, or set GODOT.".to_owned())),
+        Err(error) => ("missing", error.to_string(), Some("Correct the `godot` setting or GODOT.".to_owned())),
+    };
+    StatusPart { name: "compiler", summary, advice, details: json!({"state": state}) }
+}

@@ -1,0 +1,80 @@
+//! What the checking operations share: running both layers, and the answer.
+
+mod answer;
+pub(crate) mod compiler;
+mod repair;
+
+use std::path::Path;
+use std::thread;
+
+use gdlore_api::{Api, Version};
+use gdlore_check::{Report, Selection, godot};
+use gdlore_project::Project;
+
+pub use self::answer::{Checked, FailOn};
+pub(crate) use self::answer::{FORMATS, repository_prefix};
+pub(crate) use self::repair::fix_all;
+pub use self::repair::{fix, suppress};
+use crate::{Call, Error, Result, library};
+
+/// Our rules and, if asked, Godot's compiler, side by side.
+pub(crate) struct Layers<'a> {
+    pub(crate) selection: &'a Selection,
+    pub(crate) target: Option<Version>,
+    pub(crate) has_compiler: bool,
+}
+
+impl Layers<'_> {
+    pub(crate) fn check(&self, call: &Call, project: &Project) -> Result<Report> {
+        let (rules, verdict) = thread::scope(|scope| {
+            let compile = || compiler::verdict(call, project, &|file| self.selection.covers(file));
+            let verdict = self.has_compiler.then(|| scope.spawn(compile));
+            let rules = library::api(call).map(|api| (self.rules(project, &api), api));
+            (rules, verdict.map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))))
+        });
+        let (mut report, api) = rules?;
+        let mut godots = verdict.map(|verdict| compiler::findings(verdict, &mut report)).unwrap_or_default();
+        report.coverage.findings_suppressed += self.selection.apply(project, &mut godots);
+        godot::merge(&mut report, godots, project, &api);
+        Ok(report)
+    }
+
+    fn rules(&self, project: &Project, api: &Api) -> Report {
+        gdlore_check::check(project, api, self.selection, self.target)
+    }
+}
+
+pub(crate) fn open(root: &Path) -> Result<Project> {
+    Project::open(root).map_err(|error| Error::Failed(error.to_string()))
+}
+
+pub(crate) fn select(project: &Project, paths: &[String], includes_addons: bool) -> Result<Selection> {
+    Selection::new(project, paths, includes_addons).map_err(refusal)
+}
+
+pub(crate) fn refusal(error: gdlore_check::Error) -> Error {
+    match error {
+        gdlore_check::Error::Path(problem) => Error::Argument(problem),
+        settings => Error::Failed(settings.to_string()),
+    }
+}
+
+pub(crate) fn target(text: Option<&str>) -> Result<Option<Version>> {
+    let parse = |text: &str| {
+        text.parse().map_err(|_| Error::Argument(format!("the target is a version such as 4.3, not `{text}`")))
+    };
+    text.map(parse).transpose()
+}
+
+/// An absolute path as seen from the project's folder. Any other path is that already.
+pub(crate) fn inside(root: &Path, path: &str) -> Result<String> {
+    let given = Path::new(path);
+    if !given.is_absolute() {
+        return Ok(path.to_owned());
+    }
+    // The project may be reached through a link, and the file may not exist yet.
+    let is_root = |folder: &&Path| dunce::canonicalize(folder).is_ok_and(|folder| folder == root);
+    let inside = given.ancestors().find(is_root).and_then(|folder| given.strip_prefix(folder).ok());
+    let outside = || Error::Argument(format!("`{path}` is outside the project in {}", root.display()));
+    Ok(inside.ok_or_else(outside)?.to_string_lossy().into_owned())
+}
