@@ -24,7 +24,7 @@ pub fn command() -> Command {
             Some((group, name)) => with_group(root, group).mut_subcommand(group, |it| it.subcommand(leaf(name, entry))),
         };
     }
-    root
+    root.subcommand(crate::serve::command())
 }
 
 fn with_group(root: Command, name: &'static str) -> Command {
@@ -62,7 +62,7 @@ fn shared_flags() -> [Arg; 4] {
     ]
 }
 
-/// The operation that was chosen, if the command is one, and the command's flags.
+/// The operation that was chosen, unless the command is `mcp`, and the command's flags.
 pub(crate) fn chosen(matches: &ArgMatches) -> (Option<&'static Entry>, &ArgMatches) {
     let mut words = Vec::new();
     let mut flags = matches;

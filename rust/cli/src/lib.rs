@@ -2,6 +2,7 @@
 
 mod commands;
 mod progress;
+mod serve;
 
 use std::ffi::OsString;
 use std::io::{self, Write};
@@ -30,11 +31,11 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>, host: Host) -> u8 {
         }
     };
     let (entry, flags) = commands::chosen(&matches);
-    let entry = entry.expect("every command is an operation");
-    match answer(entry, flags, host).and_then(print) {
-        Ok(exit_code) => exit_code,
-        Err(error) => report(&error, flags),
-    }
+    let exit_code = match entry {
+        Some(entry) => answer(entry, flags, host).and_then(print),
+        None => context(flags, serve::project(flags), host, true).and_then(|context| serve::run(&context, flags)),
+    };
+    exit_code.unwrap_or_else(|error| report(&error, flags))
 }
 
 fn answer(entry: &Entry, flags: &ArgMatches, host: Host) -> Result<Rendered> {
@@ -60,7 +61,7 @@ fn context(flags: &ArgMatches, hint: Option<&Path>, host: Host, server: bool) ->
     settings.extend(flags.get_one("godot").map(|path| ("godot".into(), text(path))));
     settings.extend(flags.get_many("docs").map(|paths| ("docs".into(), paths.map(text).collect())));
     let host = host.godot.filter(|_| !settings.contains_key("godot"));
-    Context::new(Options { project, host, server, flags: settings, folders: None })
+    Context::new(Options { project, host, server, flags: settings, ..Options::default() })
 }
 
 fn print(answer: Rendered) -> Result<u8> {

@@ -21,6 +21,23 @@ pub fn cache_dir() -> PathBuf {
     target_dir().join("test-cache")
 }
 
+/// Where `cargo xtask tools` puts Python and the programs of its packages.
+pub fn python_tools() -> PathBuf {
+    target_dir().join("venv").join(if cfg!(windows) { "Scripts" } else { "bin" })
+}
+
+/// Cargo, in the checkout.
+pub fn cargo() -> Command {
+    let mut cargo = Command::new(env!("CARGO"));
+    // Dependencies' build scripts watch the variables that cargo has set for this program, and would run again.
+    let of_this_package = |name: &String| name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_");
+    for name in env::vars_os().filter_map(|(name, _)| name.into_string().ok()).filter(of_this_package) {
+        cargo.env_remove(name);
+    }
+    cargo.current_dir(workspace_root());
+    cargo
+}
+
 /// A cargo profile. Asking for a product builds it, once for each process.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
 pub enum Build {
@@ -49,14 +66,8 @@ impl Build {
         let product = target_dir().join(folder).join(file);
         let mut built = BUILT.lock().unwrap();
         if env::var_os(Self::FRESH).is_none() && !built.contains(&product) {
-            let mut cargo = Command::new(env!("CARGO"));
-            // Dependencies' build scripts watch the variables that cargo sets for a test, and would run again.
-            let of_this_package = |name: &String| name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_");
-            for name in env::vars_os().filter_map(|(name, _)| name.into_string().ok()).filter(of_this_package) {
-                cargo.env_remove(name);
-            }
-            cargo.args(["build", "--profile", profile, "--package", package]).current_dir(workspace_root());
-            assert!(cargo.status().unwrap().success(), "{package} does not build");
+            let status = cargo().args(["build", "--profile", profile, "--package", package]).status().unwrap();
+            assert!(status.success(), "{package} does not build");
             built.push(product.clone());
         }
         product
@@ -68,12 +79,16 @@ impl Build {
         copy_tree(&workspace_root().join("godot-addon"), &addon);
         let bin = addon.join("bin").join(format!("{}-{}", env::consts::OS, env::consts::ARCH));
         fs::create_dir_all(&bin).unwrap();
-        for product in [self.library("gdlore-extension"), self.binary()] {
-            let copy = bin.join(product.file_name().unwrap());
+        // Windows cannot run the script that picks a binary, and finds one with `.exe` added at the script's path.
+        let program_folder = if cfg!(windows) { addon.join("bin") } else { bin.clone() };
+        for (product, folder) in [(self.library("gdlore-extension"), bin), (self.binary(), program_folder)] {
+            let copy = folder.join(product.file_name().unwrap());
             // Writing over a library that an open editor has loaded would crash that editor.
             let _ = fs::remove_file(&copy);
             fs::hard_link(&product, &copy).or_else(|_| fs::copy(&product, &copy).map(drop)).unwrap();
         }
+        #[cfg(unix)]
+        fs::set_permissions(addon.join("bin/gdlore"), std::os::unix::fs::PermissionsExt::from_mode(0o755)).unwrap();
         addon
     }
 }

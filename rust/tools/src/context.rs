@@ -8,8 +8,9 @@ use std::time::{Duration, Instant};
 
 use serde_json::{Map, Value};
 
+use crate::game::Engine;
 use crate::settings::Sources;
-use crate::{Error, Folders, Result, Scope, Settings};
+use crate::{Error, Folders, Result, Scope, Settings, debug_log};
 
 /// Clients give up on a tool call after a minute.
 const MCP_TIME_LIMIT: Duration = Duration::from_secs(45);
@@ -19,17 +20,20 @@ pub struct Context {
     pub folders: Folders,
     project: Option<PathBuf>,
     host: Option<PathBuf>,
+    engine: Option<Box<dyn Engine>>,
     server: bool,
     settings: Sources,
     states: Mutex<HashMap<TypeId, Arc<dyn Any + Send + Sync>>>,
 }
 
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub struct Options {
     /// The project's folder. It may lack a project.godot.
     pub project: Option<PathBuf>,
     /// The Godot executable that this process is, in the editor and under `cli.gd`.
     pub host: Option<PathBuf>,
+    /// The editor that this process is.
+    pub engine: Option<Box<dyn Engine>>,
     /// Whether the process lives on after a call, so that keeping things warm pays.
     pub server: bool,
     /// Settings that outrank the variables and the files.
@@ -44,14 +48,16 @@ impl Context {
         let project = options.project.map(canonical).transpose()?;
         let folders = options.folders.unwrap_or_else(Folders::of_user);
         let settings = Sources::new(&folders, project.as_deref(), options.flags)?;
-        let Options { host, server, .. } = options;
-        Ok(Arc::new(Self { folders, project, host, server, settings, states: Mutex::default() }))
+        let Options { host, engine, server, .. } = options;
+        Ok(Arc::new(Self { folders, project, host, engine, server, settings, states: Mutex::default() }))
     }
 
     /// Begins a call, with the settings as they are on disk now.
     pub fn call(self: &Arc<Self>, way: Way) -> Result<Call> {
         let deadline = (way == Way::Mcp).then(|| Instant::now() + MCP_TIME_LIMIT);
-        Ok(Call { context: Arc::clone(self), settings: self.settings()?, way, deadline, on_progress: None })
+        let settings = self.settings()?;
+        debug_log::direct_to(settings.log_file.as_deref())?;
+        Ok(Call { context: Arc::clone(self), settings, way, deadline, on_progress: None })
     }
 
     /// The project's folder, with links resolved.
@@ -66,6 +72,10 @@ impl Context {
 
     pub(crate) fn host(&self) -> Option<&Path> {
         self.host.as_deref()
+    }
+
+    pub(crate) fn engine(&self) -> Option<&dyn Engine> {
+        self.engine.as_deref()
     }
 
     pub fn is_server(&self) -> bool {

@@ -12,6 +12,10 @@ impl Call {
     /// The Godot to ask: the one that gdlore runs inside, else the `godot` setting, else `GODOT`, else the editor that
     /// last ran the addon, else the one on PATH. One that was named and is missing is an error, never a fallback.
     pub fn godot(&self) -> Result<Option<PathBuf>> {
+        self.find_godot().inspect(|godot| log::debug!("Godot is {godot:?}"))
+    }
+
+    fn find_godot(&self) -> Result<Option<PathBuf>> {
         if let Some(host) = self.context.host() {
             return Ok(Some(host.to_owned()));
         }

@@ -5,8 +5,11 @@
 mod arguments;
 pub mod checking;
 mod context;
+mod debug_log;
+pub mod endpoint;
 mod error;
 mod folders;
+pub mod game;
 mod godot;
 mod library;
 mod operation;
@@ -14,6 +17,7 @@ pub mod operations;
 mod paging;
 pub mod resources;
 pub mod settings;
+pub mod setup;
 
 pub use context::{Call, Context, Options, Progress, Way, find_project};
 pub use error::{Error, Result};
@@ -23,3 +27,6 @@ pub use settings::{Scope, Settings};
 
 /// The version of gdlore.
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+/// The stack of a thread that runs operations. They parse users' files, and deep nesting needs more than the default.
+pub const STACK_BYTES: usize = 16 << 20;

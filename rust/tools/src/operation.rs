@@ -103,7 +103,10 @@ impl<T: Operation> AnyRequest for T {
     }
 
     fn render(self: Box<Self>, call: &Call, format: &str) -> Result<Rendered> {
-        let answer = self.run(call)?;
+        let name = T::ABOUT.tool.or(T::ABOUT.command).unwrap_or_default();
+        log::info!("{name} called ({:?}) on {:?}", call.way, call.context.project_root());
+        let answer = self.run(call).inspect_err(|error| log::warn!("{name} failed: {error}"))?;
+        log::info!("{name} answered");
         let text = match format {
             "text" => answer.text(),
             "json" => serde_json::to_string_pretty(&answer).map_err(|error| Error::Failed(error.to_string()))?,

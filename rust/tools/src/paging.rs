@@ -41,6 +41,17 @@ pub(crate) fn cut(text: String) -> String {
     }
 }
 
+/// How many of these items, each on lines of its own, fit on one page beside a heading of a few lines.
+pub(crate) fn fitting(items: impl Iterator<Item = String>) -> usize {
+    let (mut bytes, mut lines) = (1_200, 25);
+    let fits = |item: &String| {
+        bytes += item.len() + 1;
+        lines += item.lines().count();
+        bytes <= MAX_BYTES && lines <= MAX_LINES
+    };
+    items.take_while(fits).count()
+}
+
 fn split(mut text: &str) -> Vec<&str> {
     let mut pages = Vec::new();
     loop {

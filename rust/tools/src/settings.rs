@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use toml_edit::DocumentMut;
 
+use crate::setup::edit;
 use crate::{Error, Folders, Result, arguments, write_atomically};
 
 /// A field here is all that a new setting needs. Its doc comment is shown in the dock and in the reference.
@@ -30,12 +31,14 @@ pub struct Settings {
     pub compiler_idle_seconds: u64,
     /// Whether the editor serves MCP on a loopback port.
     pub server: bool,
-    /// The port to try first. With 0, the project keeps the port that it had last.
+    /// The port to try first. With 0, each project picks one and keeps it.
     pub port: u16,
     /// Whether `run_scene` may run the project.
     pub allow_run: bool,
     /// How many entries the game's console keeps.
     pub console_limit: usize,
+    /// A file to which gdlore adds a debug log. A project's file cannot set it.
+    pub log_file: Option<PathBuf>,
 }
 
 impl Default for Settings {
@@ -50,16 +53,17 @@ impl Default for Settings {
             port: 0,
             allow_run: true,
             console_limit: 1_000,
+            log_file: None,
         }
     }
 }
 
-/// Settings that name a program to run, or let one run. A downloaded project must have no say in them, other than to
+/// Settings that run a program, write a file or use the network. A downloaded project must have no say in them, other than to
 /// switch one off.
-const USER_ONLY: [&str; 4] = ["godot", "allow_run", "server", "check_docs_updates"];
+const USER_ONLY: [&str; 5] = ["godot", "log_file", "allow_run", "server", "check_docs_updates"];
 
 /// Settings that are paths, which count from the file that holds them.
-const PATHS: [&str; 2] = ["godot", "docs"];
+const PATHS: [&str; 3] = ["godot", "docs", "log_file"];
 
 /// The `version` of the settings files. A file without one is of version 1.
 const FORMAT_VERSION: i64 = 1;
@@ -162,18 +166,16 @@ impl Sources {
             }
             (_, Scope::User) => &self.user_file,
         };
-        let mut document = read_document(file)?;
-        match value.serialize(toml_edit::ser::ValueSerializer::new()) {
-            Ok(mut new) => {
-                if let Some(old) = document.get(key).and_then(toml_edit::Item::as_value) {
-                    *new.decor_mut() = old.decor().clone();
-                }
-                document[key] = new.into();
+        let edited = edit::keeping_form(&read_text(file)?, |text| {
+            let mut document: DocumentMut = text.parse().map_err(|error| problem(file.display(), error))?;
+            if value.is_null() {
+                document.remove(key);
+            } else {
+                edit::set_toml(document.as_table_mut(), key, &value).map_err(|error| problem(key, error))?;
             }
-            // TOML has no null.
-            Err(_) => drop(document.remove(key)),
-        }
-        write_atomically(file, document.to_string().as_bytes())?;
+            Result::Ok(document.to_string())
+        })?;
+        write_atomically(file, edited.as_bytes())?;
         overrides.remove(key);
         Ok(file.clone())
     }
@@ -202,21 +204,19 @@ fn checked(key: &str, value: Value, origin: &str) -> Result<Value> {
     alone.map(|_| value).map_err(|error| problem(origin, format!("`{key}`: {error}")))
 }
 
-fn read_document(file: &Path) -> Result<DocumentMut> {
+fn read_text(file: &Path) -> Result<String> {
     match fs::read_to_string(file) {
-        Ok(text) => text.parse().map_err(|error| problem(file.display(), error)),
         Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {
-            Ok(DocumentMut::new())
+            Ok(String::new())
         }
-        Err(error) => Err(Error::io(file, error)),
+        read => read.map_err(|error| Error::io(file, error)),
     }
 }
 
 /// The settings of one file. Its tables configure the rules, and are the checker's to read.
 fn read_values(file: &Path) -> Result<Map<String, Value>> {
     let origin = file.display().to_string();
-    let document = read_document(file)?;
-    let mut values: Map<_, _> = toml_edit::de::from_document(document).map_err(|error| problem(&origin, error))?;
+    let mut values: Map<_, _> = toml_edit::de::from_str(&read_text(file)?).map_err(|error| problem(&origin, error))?;
     values.retain(|key, _| !matches!(key.as_str(), "rules" | "ignore"));
     if let Some(version) = values.remove("version").filter(|version| *version != FORMAT_VERSION) {
         return Err(problem(origin, format!("it is of version {version}, and this gdlore reads {FORMAT_VERSION}")));

@@ -6,6 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize, Serializer};
 use serde_json::{Value, json};
 
+use crate::endpoint::EndpointFile;
 use crate::{About, Answer, Call, Operation, Result, VERSION};
 
 /// Each part of the status, in the order shown. A part does not fail: it says what is wrong.
@@ -13,6 +14,7 @@ use crate::{About, Answer, Call, Operation, Result, VERSION};
 const PARTS: &[fn(&Call) -> StatusPart] = &[
     project,
     crate::checking::compiler::status,
+    editor,
 ];
 
 #[derive(Debug, clap::Args, Deserialize, JsonSchema)]
@@ -80,4 +82,17 @@ fn project(call: &Call) -> StatusPart {
         None => ("none".to_owned(), Some("Start gdlore in a Godot project, or pass --project DIR.".to_owned())),
     };
     StatusPart { name: "project", summary, advice, details: json!({"root": root.map(|root| root.to_string_lossy())}) }
+}
+
+fn editor(call: &Call) -> StatusPart {
+    let endpoint = EndpointFile::of_editor(&call.context).and_then(|file| file.live());
+    let summary = match &endpoint {
+        Some(endpoint) => format!("open (process {}), serving MCP at {}", endpoint.pid, endpoint.url),
+        None if call.context.engine().is_some() => "open, not serving MCP".to_owned(),
+        None => "not open, or its gdlore plugin is off; only get_console of games started by hand needs it".to_owned(),
+    };
+    // The token stays out of answers, which end up in logs and chats.
+    let (url, pid) = endpoint.map(|endpoint| (endpoint.url, endpoint.pid)).unzip();
+    let open = pid.is_some() || call.context.engine().is_some();
+    StatusPart { name: "editor", summary, advice: None, details: json!({"open": open, "url": url, "pid": pid}) }
 }

@@ -4,11 +4,17 @@ use crate::Entry;
 
 pub mod check_code;
 pub mod check_project;
+pub mod get_console;
 pub mod get_status;
+pub mod run_scene;
+pub mod setup;
 
 pub use check_code::CheckCode;
 pub use check_project::CheckProject;
+pub use get_console::GetConsole;
 pub use get_status::GetStatus;
+pub use run_scene::RunScene;
+pub use setup::Setup;
 
 /// Every operation, in the order in which tools and commands are listed.
 #[rustfmt::skip]
@@ -20,9 +26,12 @@ pub const ALL: &[Entry] = &[
     Entry::of::<CheckCode>(),
 
     // Running.
+    Entry::of::<RunScene>(),
+    Entry::of::<GetConsole>(),
 
     // Setting up.
     Entry::of::<GetStatus>(),
+    Entry::of::<Setup>(),
 ];
 
 /// The operation behind an MCP tool.

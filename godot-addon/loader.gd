@@ -1,0 +1,48 @@
+extends RefCounted
+## Loads gdlore's library, or says in one line why it cannot.
+##
+## Godot is not left to load it: exported games would look for it too, and a first import would crash.
+
+const MANIFEST: String = "res://addons/gdlore/bin/gdlore.gdextension"
+const OLDEST_GODOT: int = 0x040600
+const RUN_BITS: int = 0b001_001_001
+
+
+## Returns what went wrong, or an empty string.
+static func load_library() -> String:
+	if GDExtensionManager.is_extension_loaded(MANIFEST):
+		return ""
+	var version: Dictionary = Engine.get_version_info()
+	if version["hex"] < OLDEST_GODOT:
+		return "gdlore needs Godot 4.6 or later, and this is %s." % version["string"]
+	if OS.has_feature("double"):
+		return "gdlore is built for single precision, and this Godot uses double."
+	var library: String = _library()
+	if library.is_empty() or not FileAccess.file_exists(library):
+		var system: String = "%s %s" % [OS.get_name(), Engine.get_architecture_name()]
+		return "gdlore has no library for %s in addons/gdlore/bin. Install a release's zip." % system
+	if GDExtensionManager.load_extension(MANIFEST) != GDExtensionManager.LOAD_STATUS_OK:
+		return "gdlore could not load %s. Godot has given the reason above." % library
+	return ""
+
+
+## Godot's asset installer and some unzip programs drop them, and agents could then not start gdlore.
+static func restore_run_bits() -> void:
+	if OS.has_feature("windows"):
+		return
+	for folder: String in [MANIFEST.get_base_dir(), _library().get_base_dir()]:
+		var program: String = ProjectSettings.globalize_path(folder.path_join("gdlore"))
+		if FileAccess.file_exists(program):
+			var permissions: int = FileAccess.get_unix_permissions(program)
+			if permissions & FileAccess.UNIX_EXECUTE_OWNER == 0:
+				FileAccess.set_unix_permissions(program, permissions | RUN_BITS)
+
+
+static func _library() -> String:
+	var manifest: ConfigFile = ConfigFile.new()
+	if manifest.load(MANIFEST) == OK:
+		for features: String in manifest.get_section_keys("libraries"):
+			if Array(features.split(".")).all(OS.has_feature):
+				var path: String = manifest.get_value("libraries", features)
+				return MANIFEST.get_base_dir().path_join(path)
+	return ""

@@ -1,0 +1,84 @@
+//! Listens in on the editor's debugger, and passes what games say to the console.
+
+use std::sync::Arc;
+
+use gdlore_tools::Context;
+use gdlore_tools::game::Console;
+use godot::classes::{Control, EditorDebuggerPlugin, IEditorDebuggerPlugin};
+use godot::prelude::*;
+use serde_json::Value;
+
+/// Carries every message from the game. It belongs to an internal class, so a later Godot may lack it.
+const DATA_SIGNAL: &str = "debug_data";
+
+#[derive(GodotClass)]
+#[class(init, tool, internal, base = EditorDebuggerPlugin)]
+pub(crate) struct GdloreDebugger {
+    pub(crate) context: Option<Arc<Context>>,
+    base: Base<EditorDebuggerPlugin>,
+}
+
+#[godot_api]
+impl IEditorDebuggerPlugin for GdloreDebugger {
+    fn setup_session(&mut self, id: i32) {
+        let Some(mut session) = self.base_mut().get_session(id) else { return };
+        session.connect("started", &self.base().callable("on_started"));
+        session.connect("stopped", &self.base().callable("on_stopped"));
+        if session.is_active() {
+            self.on_started();
+        }
+
+        // A debugger plugin is shown none of the engine's own messages, but a tab of its lies inside the node that is.
+        let probe = Control::new_alloc();
+        session.add_session_tab(&probe);
+        let debugger =
+            std::iter::successors(probe.get_parent(), |node| node.get_parent()).find(|it| it.has_signal(DATA_SIGNAL));
+        session.remove_session_tab(&probe);
+        probe.free();
+        match debugger {
+            Some(mut debugger) => drop(debugger.connect(DATA_SIGNAL, &self.base().callable("on_data"))),
+            None => godot_warn!("gdlore cannot hear games in this version of Godot, so get_console will stay empty."),
+        }
+    }
+
+    fn has_capture(&self, _capture: GString) -> bool {
+        false
+    }
+}
+
+#[godot_api]
+impl GdloreDebugger {
+    #[func]
+    fn on_started(&self) {
+        let Some(context) = &self.context else { return };
+        context.state::<Console>().game_started(context.settings().unwrap_or_default().console_limit);
+    }
+
+    #[func]
+    fn on_stopped(&self) {
+        self.context.iter().for_each(|context| context.state::<Console>().game_stopped(None));
+    }
+
+    #[func]
+    fn on_data(&self, message: GString, data: VarArray) {
+        let message = message.to_string();
+        if let Some(context) = self.context.as_ref().filter(|_| Console::wants(&message)) {
+            context
+                .state::<Console>()
+                .receive(&message, &data.iter_shared().map(|item| plain(&item)).collect::<Vec<_>>());
+        }
+    }
+}
+
+/// The types that the console's messages are made of.
+fn plain(variant: &Variant) -> Value {
+    match variant.get_type() {
+        VariantType::BOOL => variant.booleanize().into(),
+        VariantType::INT => variant.to::<i64>().into(),
+        VariantType::STRING | VariantType::STRING_NAME => variant.to_string().into(),
+        VariantType::PACKED_STRING_ARRAY => {
+            variant.to::<PackedStringArray>().as_slice().iter().map(ToString::to_string).collect()
+        }
+        _ => Value::Null,
+    }
+}

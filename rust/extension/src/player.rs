@@ -1,0 +1,99 @@
+//! Plays scenes in the editor for `run_scene`.
+
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::thread::sleep;
+use std::time::{Duration, Instant};
+
+use gdlore_tools::game::Engine;
+use gdlore_tools::{Error, Result};
+use godot::classes::{DisplayServer, EditorInterface};
+use godot::prelude::*;
+
+use crate::main_thread::MainThread;
+
+const SAVE_BEFORE_RUNNING: &str = "run/auto_save/save_before_running";
+const POLL: Duration = Duration::from_millis(10);
+
+pub(crate) struct Player {
+    pub(crate) main_thread: MainThread,
+    pub(crate) editor: Arc<EditorState>,
+}
+
+/// What the main thread has heard from the editor.
+#[derive(Default)]
+pub(crate) struct EditorState {
+    pub(crate) finished_scans: AtomicU64,
+    /// An import draws its progress by running frames, so jobs can find themselves in the middle of one.
+    pub(crate) importing: AtomicBool,
+    /// The flags for a game of ours, just while it is being started.
+    flags: Mutex<Vec<String>>,
+}
+
+impl EditorState {
+    /// What to add to the command line of the game that the editor is about to start.
+    pub(crate) fn game_arguments(&self) -> Vec<String> {
+        // A headless editor does not pass that on by itself.
+        let headless = (DisplayServer::singleton().get_name() == "headless").then(|| "--headless".to_owned());
+        self.flags().iter().cloned().chain(headless).collect()
+    }
+
+    fn flags(&self) -> MutexGuard<'_, Vec<String>> {
+        self.flags.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Player {
+    /// Runs `job` once the editor is neither scanning nor importing, and has finished this many scans.
+    fn when_idle<T, F>(&self, scans: u64, deadline: Instant, job: F) -> Result<T>
+    where
+        T: Send + 'static,
+        F: FnOnce(&EditorState) -> T + Clone + Send + 'static,
+    {
+        loop {
+            let (editor, job) = (Arc::clone(&self.editor), job.clone());
+            let attempt = move || {
+                let scanning = EditorInterface::singleton().get_resource_filesystem().is_none_or(|it| it.is_scanning());
+                let is_idle =
+                    !scanning && !editor.importing.load(Relaxed) && editor.finished_scans.load(Relaxed) >= scans;
+                is_idle.then(|| job(&editor))
+            };
+            match self.main_thread.run(deadline, attempt)? {
+                Some(done) => return Ok(done),
+                None => sleep(POLL),
+            }
+        }
+    }
+}
+
+impl Engine for Player {
+    fn play(&self, scene: &str, flags: &[String], deadline: Instant) -> Result<()> {
+        // An unfocused editor has not seen new files, and a game cannot use an asset or a class until it has.
+        let scans = self.when_idle(0, deadline, |editor| {
+            let scans = editor.finished_scans.load(Relaxed);
+            EditorInterface::singleton().get_resource_filesystem().iter_mut().for_each(|files| files.scan());
+            scans
+        })?;
+        let (scene, flags) = (scene.to_owned(), flags.to_vec());
+        let started = self.when_idle(scans + 1, deadline, move |editor| play_without_saving(&scene, flags, editor))?;
+        let refused = "the editor would not play the scene: a build may have failed; see its Output panel";
+        if started { Ok(()) } else { Err(Error::Failed(refused.into())) }
+    }
+
+    fn stop(&self, deadline: Instant) -> Result<()> {
+        self.main_thread.run(deadline, || EditorInterface::singleton().stop_playing_scene())
+    }
+}
+
+/// The editor saves its buffers before it plays, and they may be older than what an agent has written to the files.
+fn play_without_saving(scene: &str, flags: Vec<String>, state: &EditorState) -> bool {
+    let mut editor = EditorInterface::singleton();
+    let Some(mut settings) = editor.get_editor_settings() else { return false };
+    let saves = settings.get_setting(SAVE_BEFORE_RUNNING);
+    settings.set_setting(SAVE_BEFORE_RUNNING, &false.to_variant());
+    *state.flags() = flags;
+    editor.play_custom_scene(scene);
+    state.flags().clear();
+    settings.set_setting(SAVE_BEFORE_RUNNING, &saves);
+    editor.is_playing_scene()
+}

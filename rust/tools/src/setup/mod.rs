@@ -1,0 +1,7 @@
+//! Writing gdlore into the project files of MCP clients.
+
+mod client;
+pub(crate) mod edit;
+
+pub use client::Client;
+pub(crate) use client::{Launch, Transport};

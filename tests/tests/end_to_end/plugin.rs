@@ -1,0 +1,82 @@
+//! The addon as a guest in the editor.
+
+use std::fs;
+
+use gdlore_testing::{Editor, Mcp, Sandbox, finish, godot, wait_for};
+use serde_json::json;
+
+/// The names of a process's threads, where the system tells them. Those of tiny_http take the name of their parent.
+fn our_threads(pid: u32) -> Vec<String> {
+    let tasks = fs::read_dir(format!("/proc/{pid}/task")).into_iter().flatten().flatten();
+    tasks
+        .filter_map(|task| fs::read_to_string(task.path().join("comm")).ok())
+        .filter(|name| name.starts_with("gdlore"))
+        .collect()
+}
+
+#[test]
+fn the_plugin_follows_its_checkbox_and_leaves_nothing_behind() {
+    let Some(godot) = godot() else { return };
+    let sandbox = Sandbox::with_files(&[]);
+    let mut editor = Editor::headless(&sandbox, &godot);
+    let endpoint = editor.endpoint();
+    let count_nodes = "await get_tree().process_frame\nawait get_tree().process_frame\n\
+                       return get_tree().root.find_children('*', '', true, false)\
+                       .filter(func(node: Node) -> bool: return node.get_class().begins_with('Gdlore')).size()";
+    let nodes = editor.run(count_nodes);
+    assert_ne!(nodes, 0);
+
+    for _ in 0..2 {
+        let mut client = Mcp::http(&endpoint);
+        client.call("get_console", json!({}));
+        editor.run("EditorInterface.set_plugin_enabled('gdlore', false)");
+        assert_eq!(editor.run(count_nodes), 0);
+        assert!(!endpoint.is_listening());
+        wait_for("our threads to end", || our_threads(editor.process.id()).is_empty().then_some(()));
+
+        editor.run("EditorInterface.set_plugin_enabled('gdlore', true)");
+        assert_eq!(editor.endpoint(), endpoint);
+        assert_eq!(editor.run(count_nodes), nodes);
+    }
+
+    let mut connected = Mcp::http(&endpoint);
+    connected.call("get_console", json!({}));
+    assert_eq!(editor.quit().code(), Some(0));
+    assert_eq!(editor.complaints(), [""; 0]);
+}
+
+#[test]
+fn a_first_import_is_clean_starts_no_server_and_restores_run_bits() {
+    let Some(godot) = godot() else { return };
+    let sandbox = Sandbox::with_files(&[]);
+    sandbox.enable_addon(&[]);
+    let launcher = sandbox.project().join("addons/gdlore/bin/gdlore");
+    #[cfg(unix)]
+    fs::set_permissions(&launcher, std::os::unix::fs::PermissionsExt::from_mode(0o644)).unwrap();
+
+    let import = finish(sandbox.editor(&godot).args(["--headless", "--import"]));
+    import.success();
+    assert_eq!(import.stderr, "");
+    assert!(!sandbox.project().join(".godot/gdlore/endpoint.json").exists());
+    assert!(finish(sandbox.command(launcher).arg("--version")).success().starts_with("gdlore "));
+}
+
+#[test]
+fn a_missing_library_gives_one_clear_message() {
+    let Some(godot) = godot() else { return };
+    let sandbox = Sandbox::with_files(&[]);
+    sandbox.enable_addon(&[]);
+    for entry in fs::read_dir(sandbox.project().join("addons/gdlore/bin")).unwrap().flatten() {
+        let _ = fs::remove_dir_all(entry.path());
+    }
+    let run = finish(sandbox.command(godot).args([
+        "--headless",
+        "--no-header",
+        "-s",
+        "addons/gdlore/cli.gd",
+        "--",
+        "status",
+    ]));
+    assert_eq!((run.code, run.stdout.as_str(), run.stderr.lines().count()), (Some(2), "", 1), "{}", run.stderr);
+    assert!(run.stderr.starts_with("gdlore has no library for "), "{}", run.stderr);
+}
