@@ -59,6 +59,7 @@ impl Pass {
                     Err(error) => {
                         // It may be stuck, and would keep the next try waiting.
                         *shared.process() = None;
+                        log::warn!("{error}");
                         losses += 1;
                         match error {
                             _ if losses > MAX_LOSSES => return Err(error),

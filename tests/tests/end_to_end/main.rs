@@ -1,7 +1,9 @@
 //! gdlore as its users meet it: the built binary and addon, a real Godot and real MCP clients.
 
 mod command_line;
+mod compiler;
 mod connections;
 mod console;
+mod gate;
 mod plugin;
 mod setup;

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use gdlore_api::{Api, Found, MemberKind, closest, renames};
+use gdlore_api::{Api, Found, MemberKind, Type, closest, renames};
 use gdlore_project::{FileKind, Project};
 use gdlore_syntax::gdscript::{self, Class};
 
@@ -22,7 +22,11 @@ pub(super) fn advice(finding: &Finding, project: &Project, api: &Api, known: &mu
     let receiver = receiver(&finding.excerpt, name).map(|receiver| api.singleton(receiver).unwrap_or(receiver));
     let class = || match receiver {
         None | Some("self" | "super") => engine_base(finding, project, api),
-        Some(receiver) => api.has_class(receiver).then(|| receiver.to_owned()),
+        Some(receiver) if api.has_class(receiver) => Some(receiver.to_owned()),
+        Some(property) => match &api.member(&engine_base(finding, project, api)?, property)?.member.ty {
+            Type::Named(class) => Some(class.clone()),
+            _ => None,
+        },
     };
     if starts(&["Too few arguments", "Too many arguments", "Invalid argument for"]) {
         let own = known.entry(name.to_owned()).or_insert_with(|| project_methods(project, name));

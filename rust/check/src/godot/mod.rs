@@ -12,11 +12,11 @@ use crate::{Finding, Report, Severity, Source};
 /// The rule of every error of Godot's. Its warnings keep their own names, as `@warning_ignore` spells them.
 pub const ERROR_RULE: &str = "compile-error";
 
-/// Our rules for what Godot words as an unexpected token.
-const SYNTAX_RULES: [&str; 3] = ["syntax-error", "godot3-syntax", "merge-conflict"];
-
 /// Godot names the first line of a statement, and we name the line of the fault.
 const MAX_LINES_APART: u32 = 20;
+
+/// How the errors begin that Godot's parser adds when an earlier one has made it run off the end.
+const RUN_OFF: [&str; 2] = ["Expected end of file", "Missing unindent at the end"];
 
 /// How the errors begin that Godot adds to a more telling one on the same line.
 const ECHOES: [&str; 9] = [
@@ -45,14 +45,23 @@ pub fn merge(report: &mut Report, godots: Vec<Finding>, project: &Project, api: 
     report.finish(project);
     let mut kept = Vec::with_capacity(report.findings.len());
     for findings in report.findings.chunk_by(|a, b| a.file == b.file) {
-        let (mut ours, godots): (Vec<_>, Vec<_>) =
+        let (mut ours, mut godots): (Vec<_>, Vec<_>) =
             findings.iter().cloned().partition(|finding| finding.source == Source::Gdlore);
+        let has_run_off = |godot: &Finding| RUN_OFF.iter().any(|start| godot.message.starts_with(start));
+        if godots.iter().any(|godot| godot.severity == Severity::Error && !has_run_off(godot)) {
+            godots.retain(|godot| !has_run_off(godot));
+        }
         let lines = godots.chunk_by(|a, b| a.line == b.line);
         for mut godot in lines.flat_map(|line| line.iter().filter(|finding| !is_echo(finding, line))).cloned() {
             let first_near = ours.partition_point(|ours| ours.line + MAX_LINES_APART < godot.line);
             let mut near = ours[first_near..].iter_mut().take_while(|ours| ours.line <= godot.line + MAX_LINES_APART);
             match near.find(|ours| is_same_fault(ours, &godot)) {
-                Some(ours) => ours.severity = ours.severity.max(godot.severity),
+                Some(ours) => {
+                    ours.severity = ours.severity.max(godot.severity);
+                    if ours.help.is_none() && godot.line < ours.line {
+                        ours.help = Some(format!("Godot says of line {}: {}", godot.line, godot.message));
+                    }
+                }
                 None => {
                     (godot.column, godot.end_column) = columns(&godot);
                     kept.push(godot);
@@ -88,8 +97,15 @@ fn is_same_fault(ours: &Finding, godot: &Finding) -> bool {
         return false;
     }
     let is_same_line = ours.line == godot.line;
-    if SYNTAX_RULES.contains(&ours.rule.as_str()) {
-        return godot.severity == Severity::Error && ours.line.abs_diff(godot.line) <= 1;
+    // Godot words these as unexpected tokens, so there is no name to compare.
+    match ours.rule.as_str() {
+        "merge-conflict" => return true,
+        "godot3-syntax" => return is_same_line,
+        "syntax-error" => {
+            let is_left_open = godot.message.starts_with("Expected closing") && godot.line < ours.line;
+            return is_left_open || ours.line.abs_diff(godot.line) <= 1;
+        }
+        _ => {}
     }
     let fault: String =
         ours.excerpt.chars().take(ours.end_column.saturating_sub(1) as usize).skip(ours.column as usize - 1).collect();

@@ -8,7 +8,7 @@ mod connection;
 mod diagnostics;
 mod process;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::io;
 use std::net::{Ipv4Addr, TcpListener};
@@ -60,6 +60,8 @@ struct Record {
     /// False while the copy is being changed, so that an interrupted change is never built upon.
     is_whole: bool,
     files: BTreeMap<String, u64>,
+    /// The folders that the editor has scanned. It enters no class from any other.
+    folders: BTreeSet<PathBuf>,
     class_scripts: Vec<String>,
     globals: u64,
 }
@@ -109,7 +111,12 @@ impl Editor {
     }
 
     fn fits(&self, shadow: &Shadow) -> bool {
-        self.record.is_whole && self.record.foundation == shadow.foundation && !self.is_bloated
+        let is_scanned =
+            |path: &String| Path::new(path).parent().is_some_and(|folder| self.record.folders.contains(folder));
+        self.record.is_whole
+            && self.record.foundation == shadow.foundation
+            && !self.is_bloated
+            && shadow.class_scripts.iter().all(is_scanned)
     }
 
     fn running(folder: &Path) -> Option<Editor> {
@@ -136,6 +143,12 @@ impl Editor {
             id: format!("{:016x}", hash(&(SystemTime::now(), std::process::id()))),
             port: free_port().map_err(Error::Lost)?,
             foundation: shadow.foundation,
+            folders: shadow
+                .files
+                .keys()
+                .flat_map(|path| Path::new(path).ancestors().skip(1))
+                .map(Path::to_owned)
+                .collect(),
             ..Record::default()
         };
         record.copy(folder, shadow).map_err(failed)?;
@@ -153,6 +166,7 @@ impl Editor {
         })
         .map_err(|source| Error::Spawn { godot: shared.godot.clone(), source })?;
 
+        log::info!("started the private editor for {} on port {}", folder.display(), record.port);
         let started = Instant::now();
         let connection = loop {
             if shared.is_stopped() {

@@ -1,0 +1,135 @@
+//! `gdlore check` as a gate in CI: exit codes, formats, the baseline and repairs.
+
+use std::fs;
+use std::path::PathBuf;
+
+use gdlore_testing::{Finished, Sandbox, finish, godot, program, shared, workspace_root};
+use serde_json::Value;
+
+fn check(sandbox: &Sandbox, arguments: &[&str]) -> Finished {
+    finish(sandbox.gdlore().arg("check").args(arguments))
+}
+
+fn places(sandbox: &Sandbox) -> Vec<String> {
+    let report = check(sandbox, &["--format", "json"]).json();
+    let place = |finding: &Value| format!("{}:{}", finding["file"].as_str().unwrap(), finding["line"]);
+    report["findings"].as_array().unwrap().iter().map(place).collect()
+}
+
+#[test]
+fn every_proven_fault_is_found_once_with_no_false_alarm() {
+    let (Some(_), Some(python), Some(score)) = (godot(), program("python3"), shared("tools/score-check")) else {
+        return;
+    };
+    let sandbox = Sandbox::empty();
+    for (set, faults) in [("cases/game", 78), ("cases/typed", 9)] {
+        let Some(cases) = shared(set) else { return };
+        let scored = finish(sandbox.command(&python).arg(&score).arg(cases).arg(sandbox.build.binary()));
+        assert_eq!(scored.success().trim(), format!("found {faults} of {faults}; 0 false alarms; {faults} findings"));
+    }
+}
+
+#[test]
+fn a_baseline_holds_after_lines_move_and_lets_new_findings_through() {
+    let Some(_) = godot() else { return };
+    let old =
+        "extends Node\n\nvar count: int = \"three\"\n\nfunc _ready() -> void:\n\tget_tree().relaod_current_scene()\n";
+    let sandbox = Sandbox::with_files(&[("old.gd", old)]);
+    // It keeps one editor warm for all the commands.
+    let mut server = gdlore_testing::Mcp::stdio(sandbox.gdlore().arg("mcp"));
+    server.call("check_project", serde_json::json!({}));
+    assert_eq!(check(&sandbox, &[]).code, Some(1));
+    assert_eq!(check(&sandbox, &["--fail-on", "never"]).code, Some(0));
+    check(&sandbox, &["--write-baseline"]).success();
+
+    let moved =
+        old.replace("\n\nvar", "\n\n\n# Moved.\nvar").replace(":\n\t", ":\n\tif true:\n\t\t").replace('\n', "\r\n");
+    sandbox.write("old.gd", &moved);
+    assert!(check(&sandbox, &[]).success().contains("2 findings in the baseline"));
+    assert_eq!(check(&sandbox, &["--no-baseline"]).code, Some(1));
+
+    sandbox.write("old.gd", format!("{moved}\t\tget_tree().relaod_current_scene()\r\n"));
+    sandbox.write("new.gd", "func f() -> void:\n\tvar unused := 1\n");
+    assert_eq!(places(&sandbox), ["new.gd:2", "old.gd:10"]);
+    assert_eq!(check(&sandbox, &[]).code, Some(1));
+    assert_eq!(check(&sandbox, &["new.gd"]).code, Some(0));
+    assert_eq!(check(&sandbox, &["new.gd", "--fail-on", "warning"]).code, Some(1));
+
+    sandbox.write("gdlore-baseline.json", "<<<<<<< HEAD\n");
+    let refused = check(&sandbox, &[]);
+    assert!(refused.code == Some(2) && refused.stderr.contains("gdlore-baseline.json is no baseline"), "{refused:?}");
+}
+
+#[test]
+fn fixing_leaves_a_project_that_the_engine_runs_cleanly() {
+    let Some(godot) = godot() else { return };
+    let script = "\u{feff}extends Node2D\r\n\r\nconst Shot := preload(\"res://Parts/shot.tscn\")\r\n\r\nfunc _ready() -> void:\r\n\
+                  \tvar shot := Shot.instance()\r\n\tshot.name = \"é%d\" % rand_range(1, 1)\r\n\tadd_child(shot)\r\n\
+                  \tvar box := PanelContainer.new()\r\n\tbox.rect_position = $spawn.position\r\n\tadd_child(box)\r\n\tprint(shot.name, box.position)\r\n";
+    let scene = "[gd_scene format=3]\n[ext_resource type=\"Script\" path=\"res://main.gd\" id=\"1\"]\n\
+                 [ext_resource type=\"PackedScene\" uid=\"uid://c1stale4k2pd\" path=\"res://parts/shot.tscn\" id=\"2\"]\n\
+                 [node name=\"Main\" type=\"Node2D\"]\nscript = ExtResource(\"1\")\n\
+                 [node name=\"Spawn\" parent=\".\" instance=ExtResource(\"2\")]\nposition = Vector2(3, 4)\n";
+    let sandbox = Sandbox::with_files(&[
+        ("project.godot", "config_version=5\n[application]\nrun/main_scene=\"res://main.tscn\"\n"),
+        ("main.gd", script),
+        ("main.tscn", scene),
+        ("parts/shot.tscn", "[gd_scene format=3 uid=\"uid://bq2shot7f3nq\"]\n[node name=\"Shot\" type=\"Node2D\"]\n"),
+    ]);
+    let texts = || ["main.gd", "main.tscn"].map(|path| sandbox.read(path));
+
+    let preview = check(&sandbox, &["--diff"]);
+    assert_eq!((preview.code, texts()), (Some(1), [script, scene].map(str::to_owned)));
+    assert!(preview.stdout.contains("\n+\tvar shot := Shot.instantiate()\r\n"), "{}", preview.stdout);
+
+    assert!(check(&sandbox, &["--fix", "--fail-on", "note"]).success().contains("Made 6 repairs in 2 files."));
+    let fixed = texts();
+    assert!(fixed[0].starts_with('\u{feff}') && fixed[0].matches("\r\n").count() == script.lines().count());
+    assert!(check(&sandbox, &["--fix"]).success().contains("Made 0 repairs"));
+    assert_eq!((check(&sandbox, &["--diff"]).success(), texts()), ("", fixed));
+
+    assert_eq!(finish(sandbox.editor(&godot).args(["--headless", "--import"])).stderr, "");
+    let game = finish(sandbox.command(&godot).args(["--headless", "--no-header", "--quit-after", "2"]));
+    assert_eq!((game.stdout.trim(), game.stderr.as_str()), ("é1(3.0, 4.0)", ""));
+}
+
+#[test]
+fn a_folder_with_nothing_to_check_is_not_clean() {
+    let Some(_) = godot() else { return };
+    let sandbox = Sandbox::with_files(&[]);
+    let run = check(&sandbox, &[sandbox.home().to_str().unwrap()]);
+    assert!(run.code == Some(2) && run.stdout.starts_with("INCOMPLETE"), "{run:?}");
+}
+
+/// Runs the action as a runner would, on a project in a subfolder of its repository, and gives the SARIF file.
+fn run_action(sandbox: &Sandbox, godot: PathBuf, bash: PathBuf) -> (Finished, PathBuf) {
+    fs::create_dir(sandbox.root().join(".git")).unwrap();
+    let sarif = sandbox.root().join("gdlore.sarif");
+    let mut action = sandbox.command(bash);
+    action.arg(workspace_root().join("ci/action.sh")).current_dir(sandbox.root());
+    action.env("GITHUB_ACTION_PATH", workspace_root()).env("RUNNER_TEMP", sandbox.home());
+    action.env("INPUT_GODOT", godot).env("INPUT_SARIF_FILE", &sarif);
+    action.envs([
+        ("INPUT_PATH", "project"),
+        ("INPUT_GODOT_VERSION", ""),
+        ("INPUT_FAIL_ON", "error"),
+        ("INPUT_ARGUMENTS", "--target 4.6"),
+    ]);
+    (finish(&mut action), sarif)
+}
+
+#[test]
+#[cfg(unix)]
+fn the_action_annotates_findings_and_writes_valid_sarif() {
+    let (Some(godot), Some(bash)) = (godot(), program("bash")) else { return };
+    let source = "extends Node\nvar count: int = \"three\"\nfunc f() -> void:\n\tvar unused := get_tree().pasued\n";
+    let sandbox = Sandbox::with_files(&[("dépôt, 1.gd", source)]);
+    sandbox.build.install_addon(&sandbox.project());
+    let (run, sarif) = run_action(&sandbox, godot, bash);
+    assert_eq!(run.code, Some(1), "{run:?}");
+    assert!(run.stdout.starts_with("::error file=project/dépôt%2C 1.gd,line=2,"), "{run:?}");
+
+    let log: Value = serde_json::from_slice(&fs::read(&sarif).unwrap()).unwrap();
+    assert!(log["runs"][0]["results"].as_array().unwrap().len() >= 2, "{log}");
+    //SCHEMA
+}
