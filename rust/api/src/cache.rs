@@ -1,10 +1,57 @@
 //! Files that several processes share: each is built once, and appears whole or not at all.
 
+use std::convert::Infallible;
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::Path;
 
+use memmap2::Mmap;
 use tempfile::NamedTempFile;
+
+/// Bytes behind a magic that names their format, and a checksum. A saved one is mapped, not read.
+pub struct Sealed {
+    bytes: Box<dyn AsRef<[u8]> + Send + Sync>,
+    content_start: usize,
+    checksum: u32,
+}
+
+impl Sealed {
+    pub fn new(magic: &[u8], content: &[u8]) -> Sealed {
+        let checksum = crc32fast::hash(content);
+        let bytes = [magic, &checksum.to_le_bytes(), content].concat();
+        Sealed { content_start: bytes.len() - content.len(), bytes: Box::new(bytes), checksum }
+    }
+
+    /// Gives `None` for a missing or damaged file, and for one of another format.
+    pub fn open(path: &Path, magic: &[u8]) -> Option<Sealed> {
+        let file = File::open(path).ok()?;
+        // SAFETY: Caches are renamed into place and never written there, so the mapped bytes do not change.
+        let bytes = unsafe { Mmap::map(&file) }.ok()?;
+        let (checksum, content) = bytes.strip_prefix(magic)?.split_first_chunk()?;
+        let checksum = u32::from_le_bytes(*checksum);
+        let content_start = bytes.len() - content.len();
+        (crc32fast::hash(content) == checksum).then(|| Sealed { bytes: Box::new(bytes), content_start, checksum })
+    }
+
+    /// Replaces the file at `path` in one step.
+    pub fn save(&self, path: &Path) -> io::Result<()> {
+        let save = || {
+            let mut file = NamedTempFile::new_in(create_parent(path)?)?;
+            file.write_all((*self.bytes).as_ref())?;
+            file.persist(path)?;
+            Ok(())
+        };
+        save().inspect_err(|error| log::warn!("could not keep {}: {error}", path.display()))
+    }
+
+    pub fn content(&self) -> &[u8] {
+        &(*self.bytes).as_ref()[self.content_start..]
+    }
+
+    pub fn checksum(&self) -> u32 {
+        self.checksum
+    }
+}
 
 /// Opens the cache at `path`, or builds it while other processes wait. `build` should store its result if it can.
 pub fn open_or_build<T, E>(
@@ -20,20 +67,18 @@ pub fn open_or_build<T, E>(
     open().map_or_else(build, Ok)
 }
 
+/// [`open_or_build`] for a cache whose making cannot fail.
+pub fn open_or_make<T>(path: &Path, open: impl Fn() -> Option<T>, make: impl FnOnce() -> T) -> T {
+    let Ok(value) = open_or_build(path, open, || Ok::<T, Infallible>(make()));
+    value
+}
+
 /// Waits until no other process holds the lock for `path`. It is held until the file is dropped.
 pub fn lock(path: &Path) -> io::Result<File> {
     create_parent(path)?;
     let file = File::create(path.with_added_extension("lock"))?;
     file.lock()?;
     Ok(file)
-}
-
-/// Replaces the file at `path` in one step.
-pub fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let mut file = NamedTempFile::new_in(create_parent(path)?)?;
-    file.write_all(bytes)?;
-    file.persist(path)?;
-    Ok(())
 }
 
 fn create_parent(path: &Path) -> io::Result<&Path> {

@@ -25,7 +25,7 @@ pub struct Class {
     /// Other words for the class, comma-separated.
     pub keywords: String,
     pub tutorials: Vec<Tutorial>,
-    /// The file that declares a class of the project.
+    /// The script that declares the class, or its page in a docs tree.
     pub file: Option<String>,
     #[serde(skip)]
     pub by_name: NameIndex,
@@ -76,7 +76,7 @@ pub struct Member {
     pub experimental: Option<String>,
     pub description: String,
     pub keywords: String,
-    /// The line that declares a member of a class of the project.
+    /// The member's line in its class's file.
     pub line: Option<u32>,
 }
 
@@ -140,6 +140,11 @@ impl Class {
 
     pub fn of_kind(&self, kind: MemberKind) -> impl Iterator<Item = &Member> {
         self.members.iter().filter(move |member| member.kind == kind)
+    }
+
+    /// The property whose setter or getter has that name.
+    pub fn accessed_property(&self, method: &str) -> Option<&Member> {
+        self.members.iter().find(|member| [member.setter.as_deref(), member.getter.as_deref()].contains(&Some(method)))
     }
 
     /// The constants of one of this class's enums.

@@ -10,8 +10,10 @@ use std::time::{Duration, Instant};
 use rustc_hash::FxBuildHasher;
 
 use crate::snapshot::FORMAT;
-use crate::{Api, Error, Source, cache, live};
+use crate::{Api, Error, Source, Version, cache, live};
 
+/// The first release whose ClassDB has all that the script asks.
+const OLDEST: Version = Version { major: 4, minor: 4 };
 const TIME_LIMIT: Duration = Duration::from_secs(120);
 
 impl Api {
@@ -22,6 +24,7 @@ impl Api {
         let build = FxBuildHasher.hash_one((fs::canonicalize(&godot).ok(), metadata.len(), metadata.modified().ok()));
         let path = cache_dir.join("api").join(format!("engine-{FORMAT}-{build:016x}.bin"));
         let ask_and_keep = || {
+            log::info!("asking {} for its API", godot.display());
             let api = ask(&godot)?;
             // A model without the doc cache is not kept, so that the next start tries again. An unwritable cache
             // only costs time.
@@ -37,21 +40,30 @@ impl Api {
 fn ask(godot: &Path) -> Result<Api, Error> {
     let scratch = tempfile::tempdir().map_err(Error::io(&std::env::temp_dir()))?;
     let scratch = scratch.path();
+    // An older Godot would take the other arguments for a wish to open a window.
+    run(godot, scratch, &["--version"])?;
+    let printed = fs::read_to_string(scratch.join("output.log")).unwrap_or_default();
+    match printed.lines().find_map(|line| line.parse::<Version>().ok()) {
+        Some(version) if version >= OLDEST => {}
+        Some(version) => return Err(failure(godot, scratch, &format!("it is Godot {version}, which is too old"))),
+        None => return Err(failure(godot, scratch, "it is not Godot")),
+    }
     // This makes the editor write its doc cache. If it fails, ClassDB alone is still worth having.
     let _ = run(godot, scratch, &["--dump-extension-api-with-docs"]);
     for (name, text) in [("project.godot", "config_version=5\n"), ("describe.gd", live::SCRIPT)] {
         fs::write(scratch.join(name), text).map_err(Error::io(scratch))?;
     }
     run(godot, scratch, &["--path", ".", "--script", "describe.gd"])?;
-    let json = fs::read(scratch.join("api.json")).map_err(|_| failure(godot, scratch, "it is not a Godot 4 editor"))?;
+    let json =
+        fs::read(scratch.join("api.json")).map_err(|_| failure(godot, scratch, "it did not describe its classes"))?;
     live::read_engine(&json)
 }
 
 fn run(godot: &Path, scratch: &Path, arguments: &[&str]) -> Result<(), Error> {
-    let log = File::create(scratch.join("errors.log")).map_err(Error::io(scratch))?;
+    let log = |name: &str| File::create(scratch.join(name)).map_err(Error::io(scratch));
     let mut command = Command::new(godot);
     command.arg("--headless").args(arguments).current_dir(scratch);
-    command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(log);
+    command.stdin(Stdio::null()).stdout(log("output.log")?).stderr(log("errors.log")?);
     // The user's own doc cache may be missing, half-written or from another build, and is not ours to replace.
     let folders: &[&str] = match std::env::consts::OS {
         "windows" => &["APPDATA", "LOCALAPPDATA"],

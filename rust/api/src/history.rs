@@ -12,6 +12,11 @@ pub const NEWEST: Version = Version { major: 4, minor: 7 };
 /// Written by `build.rs`, which describes the format.
 const TABLE: &str = include_str!(concat!(env!("OUT_DIR"), "/history.tsv"));
 
+/// Whether any release has this class.
+pub fn knows(class: &str) -> bool {
+    (OLDEST.minor..=NEWEST.minor).any(|minor| exists(class, minor))
+}
+
 /// The first release with this class. `None` if [`OLDEST`] has it already, or no release does.
 pub fn class_added_in(class: &str) -> Option<Version> {
     first_release(|minor| exists(class, minor))

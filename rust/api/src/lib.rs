@@ -90,7 +90,7 @@ impl Api {
 
     /// Saves the classes that the model was made from, without those put on top of them.
     pub fn save(&self, path: &Path) -> Result<(), Error> {
-        cache::write(path, self.layers[0].bytes()).map_err(Error::io(path))
+        self.layers[0].file.save(path).map_err(Error::io(path))
     }
 
     /// This model with more classes. One whose name is taken is left out, as the engine would refuse it.
@@ -115,7 +115,7 @@ impl Api {
 
     /// Changes whenever the content of the base does.
     pub fn fingerprint(&self) -> u32 {
-        self.layers[0].checksum()
+        self.layers[0].file.checksum()
     }
 
     pub fn origin(&self) -> &Origin {

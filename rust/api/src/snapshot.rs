@@ -1,17 +1,15 @@
 //! The stored form of a set of classes, which opens without decoding any of them.
 //!
-//! A snapshot is `MAGIC`, a checksum of the rest, the header, then the body. The body starts with the declarer table
-//! and goes on with each class.
+//! A snapshot is the header, then the body. The body starts with the declarer table and goes on with each class.
 
-use std::fs::File;
 use std::ops::Range;
 use std::path::Path;
 use std::sync::OnceLock;
 
-use memmap2::Mmap;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
+use crate::cache::Sealed;
 use crate::{Class, Origin};
 
 /// Raise this whenever a stored type, or what a producer puts in it, changes.
@@ -19,8 +17,7 @@ pub(crate) const FORMAT: u8 = 1;
 const MAGIC: [u8; 8] = [b'g', b'd', b'l', b'a', b'p', b'i', 0, FORMAT];
 
 pub(crate) struct Snapshot {
-    bytes: Box<dyn AsRef<[u8]> + Send + Sync>,
-    checksum: u32,
+    pub(crate) file: Sealed,
     header: Header,
     body_start: usize,
     positions: FxHashMap<String, usize>,
@@ -60,40 +57,22 @@ impl Snapshot {
             header.entries.push(Entry { name: class.name, parent: class.parent, bytes: start..body.len() });
         }
         let content = [postcard::to_stdvec(&header).expect("plain data encodes"), body].concat();
-        let bytes = [&MAGIC[..], &crc32fast::hash(&content).to_le_bytes(), &content].concat();
-        Snapshot::decode(Box::new(bytes)).expect("a fresh snapshot is whole")
+        Snapshot::decode(Sealed::new(&MAGIC, &content)).expect("a fresh snapshot is whole")
     }
 
     pub(crate) fn open(path: &Path) -> Option<Snapshot> {
-        let file = File::open(path).ok()?;
-        // SAFETY: Snapshots are renamed into place and never written there, so the mapped bytes do not change.
-        Snapshot::decode(Box::new(unsafe { Mmap::map(&file) }.ok()?))
+        Snapshot::decode(Sealed::open(path, &MAGIC)?)
     }
 
-    fn decode(bytes: Box<dyn AsRef<[u8]> + Send + Sync>) -> Option<Snapshot> {
-        let all = (*bytes).as_ref();
-        let (checksum, content) = all.strip_prefix(&MAGIC)?.split_first_chunk()?;
-        let checksum = u32::from_le_bytes(*checksum);
-        if crc32fast::hash(content) != checksum {
-            return None;
-        }
-        let (header, body): (Header, _) = postcard::take_from_bytes(content).ok()?;
+    fn decode(file: Sealed) -> Option<Snapshot> {
+        let (header, body): (Header, _) = postcard::take_from_bytes(file.content()).ok()?;
         Some(Snapshot {
-            checksum,
-            body_start: all.len() - body.len(),
+            body_start: file.content().len() - body.len(),
             positions: header.entries.iter().map(|entry| entry.name.clone()).zip(0..).collect(),
             decoded: header.entries.iter().map(|_| OnceLock::new()).collect(),
             header,
-            bytes,
+            file,
         })
-    }
-
-    pub(crate) fn bytes(&self) -> &[u8] {
-        (*self.bytes).as_ref()
-    }
-
-    pub(crate) fn checksum(&self) -> u32 {
-        self.checksum
     }
 
     pub(crate) fn origin(&self) -> &Origin {
@@ -138,7 +117,7 @@ impl Snapshot {
     }
 
     fn body(&self) -> &[u8] {
-        &self.bytes()[self.body_start..]
+        &self.file.content()[self.body_start..]
     }
 }
 

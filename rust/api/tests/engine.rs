@@ -76,8 +76,8 @@ fn a_projects_classes_stay_in_that_project() {
     let (project, other) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
     let class = Class { name: "Terrain".into(), parent: Some("Node3D".into()), ..Class::default() };
     live::save_project_classes(project.path(), vec![class]).unwrap();
-    assert!(engine().with_project_classes(project.path()).member("Terrain", "position").is_some());
-    assert!(!engine().with_project_classes(other.path()).has_class("Terrain"));
+    assert!(engine().with_classes(live::project_classes(project.path())).member("Terrain", "position").is_some());
+    assert!(!engine().with_classes(live::project_classes(other.path())).has_class("Terrain"));
 }
 
 #[test]

@@ -24,6 +24,16 @@ pub enum Error {
     Failed(String),
 }
 
+impl From<gdlore_docs::Error> for Error {
+    fn from(error: gdlore_docs::Error) -> Self {
+        match error {
+            gdlore_docs::Error::NotFound(message) => Self::NotFound(message),
+            gdlore_docs::Error::Argument(message) => Self::Argument(message),
+            other => Self::Failed(other.to_string()),
+        }
+    }
+}
+
 impl Error {
     pub fn io(path: impl Into<PathBuf>, source: io::Error) -> Self {
         Self::Io { path: path.into(), source }

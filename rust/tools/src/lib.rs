@@ -11,7 +11,7 @@ mod error;
 mod folders;
 pub mod game;
 mod godot;
-mod library;
+pub mod library;
 mod operation;
 pub mod operations;
 mod paging;

@@ -23,6 +23,8 @@ pub struct Settings {
     pub godot: Option<PathBuf>,
     /// Folders that hold the Godot manual, one for each version.
     pub docs: Vec<PathBuf>,
+    /// The git repository that `docs sync` gets the manual from. A project's file cannot set it.
+    pub docs_repository: String,
     /// Whether a running server looks, once a day, for a newer version of a manual that `docs sync` installed.
     pub check_docs_updates: bool,
     /// Whether a check also asks Godot's own compiler, which takes a second editor in the background.
@@ -46,6 +48,7 @@ impl Default for Settings {
         Self {
             godot: None,
             docs: Vec::new(),
+            docs_repository: gdlore_docs::sync::OFFICIAL_REPOSITORY.into(),
             check_docs_updates: true,
             compiler: true,
             compiler_idle_seconds: 300,
@@ -60,7 +63,7 @@ impl Default for Settings {
 
 /// Settings that run a program, write a file or use the network. A downloaded project must have no say in them, other than to
 /// switch one off.
-const USER_ONLY: [&str; 5] = ["godot", "log_file", "allow_run", "server", "check_docs_updates"];
+const USER_ONLY: [&str; 6] = ["godot", "log_file", "docs_repository", "allow_run", "server", "check_docs_updates"];
 
 /// Settings that are paths, which count from the file that holds them.
 const PATHS: [&str; 3] = ["godot", "docs", "log_file"];

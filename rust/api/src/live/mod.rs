@@ -26,7 +26,7 @@ pub fn read_classes(descriptions: &[String]) -> Result<Vec<Class>, Error> {
     descriptions.iter().map(|json| Ok(serde_json::from_str::<class_db::ClassInfo>(json)?.into_class())).collect()
 }
 
-/// Keeps the classes of a project's extensions, for [`Api::with_project_classes`] in this process and others.
+/// Keeps the classes of a project's extensions, for [`project_classes`] in this process and others.
 pub fn save_project_classes(project: &Path, classes: Vec<Class>) -> Result<(), Error> {
     let origin = Origin { source: Source::ClassDbOnly, version: Version::default(), build: String::new() };
     Api::from_classes(origin, classes).save(&project_classes_path(project))
@@ -36,12 +36,9 @@ pub fn project_classes_path(project: &Path) -> PathBuf {
     project.join(".godot/gdlore/extension-classes.bin")
 }
 
-impl Api {
-    /// This model with the classes of the project's extensions, as the editor last saw them.
-    pub fn with_project_classes(&self, project: &Path) -> Api {
-        let saved = Api::open(&project_classes_path(project));
-        self.with_classes(saved.iter().flat_map(Api::classes).cloned().collect())
-    }
+/// The classes of the project's extensions, as the editor last saw them.
+pub fn project_classes(project: &Path) -> Vec<Class> {
+    Api::open(&project_classes_path(project)).iter().flat_map(Api::classes).cloned().collect()
 }
 
 pub(crate) fn read_engine(json: &[u8]) -> Result<Api, Error> {

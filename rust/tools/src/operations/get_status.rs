@@ -13,6 +13,8 @@ use crate::{About, Answer, Call, Operation, Result, VERSION};
 #[rustfmt::skip]
 const PARTS: &[fn(&Call) -> StatusPart] = &[
     project,
+    crate::library::status::engine,
+    crate::library::status::manual,
     crate::checking::compiler::status,
     editor,
 ];

@@ -4,22 +4,43 @@ use crate::Entry;
 
 pub mod check_code;
 pub mod check_project;
+pub mod get_class;
 pub mod get_console;
+pub mod get_conventions;
+pub mod get_member;
 pub mod get_status;
+pub mod pack_docs;
+pub mod read_doc;
 pub mod run_scene;
+pub mod search_docs;
+pub mod set_docs_path;
 pub mod setup;
+pub mod sync_docs;
 
 pub use check_code::CheckCode;
 pub use check_project::CheckProject;
+pub use get_class::GetClass;
 pub use get_console::GetConsole;
+pub use get_conventions::GetConventions;
+pub use get_member::GetMember;
 pub use get_status::GetStatus;
+pub use pack_docs::PackDocs;
+pub use read_doc::ReadDoc;
 pub use run_scene::RunScene;
+pub use search_docs::SearchDocs;
+pub use set_docs_path::SetDocsPath;
 pub use setup::Setup;
+pub use sync_docs::SyncDocs;
 
 /// Every operation, in the order in which tools and commands are listed.
 #[rustfmt::skip]
 pub const ALL: &[Entry] = &[
     // Looking up.
+    Entry::of::<SearchDocs>(),
+    Entry::of::<ReadDoc>(),
+    Entry::of::<GetClass>(),
+    Entry::of::<GetMember>(),
+    Entry::of::<GetConventions>(),
 
     // Checking.
     Entry::of::<CheckProject>(),
@@ -32,6 +53,9 @@ pub const ALL: &[Entry] = &[
     // Setting up.
     Entry::of::<GetStatus>(),
     Entry::of::<Setup>(),
+    Entry::of::<SetDocsPath>(),
+    Entry::of::<SyncDocs>(),
+    Entry::of::<PackDocs>(),
 ];
 
 /// The operation behind an MCP tool.

@@ -1,0 +1,71 @@
+//! The official page on each topic of style and practice.
+
+use std::sync::LazyLock;
+
+use gdlore_api::close_matches;
+use serde::Serialize;
+
+use crate::search::{Query, Scope};
+use crate::{Error, HOW_TO_GET_THE_MANUAL, Reading, Result, Shelf, id, rows};
+
+#[derive(Debug, Serialize)]
+pub struct Topic {
+    pub name: &'static str,
+    pub aliases: Vec<&'static str>,
+    /// The page, with an optional anchor. One that has moved has several ids, the newest first.
+    pub ids: Vec<&'static str>,
+    pub summary: &'static str,
+}
+
+pub fn topics() -> &'static [Topic] {
+    static TOPICS: LazyLock<Vec<Topic>> = LazyLock::new(|| {
+        let topic = |[name, aliases, ids, summary]: [&'static str; 4]| Topic {
+            name,
+            aliases: aliases.split(',').collect(),
+            ids: ids.split(' ').collect(),
+            summary,
+        };
+        rows(include_str!("../data/conventions.tsv")).map(topic).collect()
+    });
+    &TOPICS
+}
+
+/// The first topic whose page this is.
+pub(crate) fn topic_of(page: &str) -> Option<&'static Topic> {
+    topics().iter().find(|topic| topic.ids.iter().any(|id| id::split(id).0 == page))
+}
+
+impl Topic {
+    fn names(&self) -> impl Iterator<Item = &'static str> {
+        [self.name].into_iter().chain(self.aliases.iter().copied())
+    }
+}
+
+impl Shelf {
+    /// The topic with that name or alias, else a near spelling, else the one whose page a search finds first.
+    pub fn topic(&self, name: &str) -> Result<&'static Topic> {
+        let fold = |name: &str| name.to_lowercase().replace([' ', '-', '_'], "");
+        let named = |name: &str| topics().iter().find(|topic| topic.names().any(|known| fold(known) == fold(name)));
+        let near = || named(close_matches(name, topics().iter().flat_map(Topic::names), 1).first()?);
+        let searched = || {
+            let results =
+                self.search(&Query { text: name, scope: Scope::Manual, limit: 3, ..Query::default() }).ok()?;
+            results.hits.iter().find_map(|hit| topic_of(id::split(&hit.place.id).0))
+        };
+        named(name).or_else(near).or_else(searched).ok_or_else(|| {
+            let names: Vec<_> = topics().iter().map(|topic| topic.name).collect();
+            Error::NotFound(format!("No topic matches `{name}`. The topics are: {}.", names.join(", ")))
+        })
+    }
+
+    pub fn read_topic(&self, topic: &Topic) -> Result<Reading> {
+        let Some(manual) = self.manual() else {
+            let (page, anchor) = id::split(topic.ids[0]);
+            let url = id::url(self.engine().map(|api| api.version()), page, anchor);
+            return Err(Error::NotFound(format!("{} Online: {url}. {HOW_TO_GET_THE_MANUAL}", topic.summary)));
+        };
+        let id = topic.ids.iter().find(|id| manual.has_page(id::split(id).0)).unwrap_or(&topic.ids[0]);
+        // In a version that the table does not know, the section may have another heading.
+        self.read(id, None).or_else(|_| self.read(id::split(id).0, None))
+    }
+}

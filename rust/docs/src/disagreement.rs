@@ -1,0 +1,49 @@
+//! Where an engine and a tree's class pages differ in what exists.
+
+use gdlore_api::Api;
+use serde::Serialize;
+
+/// Names of classes, and of members as `Class.member`.
+#[derive(Debug, Serialize)]
+pub struct Disagreement {
+    pub only_in_engine: Vec<String>,
+    pub only_in_manual: Vec<String>,
+}
+
+impl Disagreement {
+    pub fn between(engine: &Api, manual: &Api) -> Disagreement {
+        Disagreement { only_in_engine: lacking(engine, manual), only_in_manual: lacking(manual, engine) }
+    }
+
+    /// A sentence for each side that has names of its own.
+    pub fn lines(&self) -> Vec<String> {
+        let line = |(side, names): (&str, &Vec<String>)| {
+            let (members, classes): (Vec<&str>, Vec<&str>) =
+                names.iter().map(String::as_str).partition(|name| name.contains('.'));
+            let examples: Vec<_> = classes.iter().take(3).chain(members.iter().take(2)).copied().collect();
+            format!(
+                "Only the {side} has {} classes and {} members, such as {}.",
+                classes.len(),
+                members.len(),
+                examples.join(", ")
+            )
+        };
+        let sides = [("engine", &self.only_in_engine), ("manual", &self.only_in_manual)];
+        sides.into_iter().filter(|(_, names)| !names.is_empty()).map(line).collect()
+    }
+}
+
+fn lacking(api: &Api, other: &Api) -> Vec<String> {
+    let mut names = Vec::new();
+    for class in api.classes() {
+        if !other.has_class(&class.name) {
+            names.push(class.name.clone());
+            continue;
+        }
+        let members = class.members.iter().filter(|member| !member.is_hidden);
+        let own = members.filter(|member| other.member_of_kind(&class.name, &member.name, member.kind).is_none());
+        names.extend(own.map(|member| format!("{}.{}", class.name, member.name)));
+    }
+    names.dedup();
+    names
+}

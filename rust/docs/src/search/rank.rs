@@ -1,0 +1,327 @@
+//! Scores units. A score is a share of a full match, so that bonuses mean the same for short and long queries.
+//!
+//! It is BM25F on the unit, plus BM25 on its whole page, plus the query's words found side by side, times priors.
+
+use gdlore_api::MemberKind;
+use tantivy::postings::Postings;
+use tantivy::schema::IndexRecordOption;
+use tantivy::{DocSet, TERMINATED};
+
+use super::intent::Intent;
+use super::units::{Field, Kind, Page, Unit};
+use super::{Index, Scope};
+use crate::Result;
+
+pub(super) struct Weights {
+    pub(super) name: f32,
+    pub(super) context: f32,
+    pub(super) purpose: f32,
+    pub(super) body_length: f32,
+    pub(super) saturation: f32,
+    pub(super) page: f32,
+    pub(super) page_title: f32,
+    pub(super) page_heading: f32,
+    pub(super) page_purpose: f32,
+    pub(super) page_saturation: f32,
+    pub(super) page_length: f32,
+    pub(super) coverage: f32,
+    pub(super) neighbours: f32,
+    pub(super) neighbours_in_body: f32,
+    pub(super) whole_name: f32,
+    pub(super) page_prior: f32,
+    pub(super) unit_prior: f32,
+    pub(super) member: f32,
+    pub(super) class: f32,
+    pub(super) example: f32,
+    pub(super) repeat: f32,
+    pub(super) part_of_identifier: f32,
+    pub(super) joined_words: f32,
+    pub(super) vocabulary_words: f32,
+    pub(super) vocabulary_page: f32,
+    pub(super) vocabulary_decay: f32,
+    pub(super) vocabulary_share_power: f32,
+    pub(super) whole_symbol: f32,
+    pub(super) lone_word: f32,
+    pub(super) symbol: f32,
+    pub(super) plain_word: f32,
+    pub(super) member_of_class: f32,
+    pub(super) old_name: f32,
+    pub(super) new_name_words: f32,
+}
+
+pub(super) const WEIGHTS: Weights = Weights {
+    name: 3.0,
+    context: 1.0,
+    purpose: 3.0,
+    body_length: 60.0,
+    saturation: 1.5,
+    page: 0.8,
+    page_title: 6.0,
+    page_heading: 1.5,
+    page_purpose: 5.0,
+    page_saturation: 3.0,
+    page_length: 700.0,
+    coverage: 0.3,
+    neighbours: 0.3,
+    neighbours_in_body: 0.7,
+    whole_name: 0.2,
+    page_prior: 1.0,
+    unit_prior: 1.0,
+    member: 0.95,
+    class: 1.0,
+    example: 0.85,
+    repeat: 0.75,
+    part_of_identifier: 0.4,
+    joined_words: 0.5,
+    vocabulary_words: 0.5,
+    vocabulary_page: 1.0,
+    vocabulary_decay: 0.75,
+    vocabulary_share_power: 1.0,
+    whole_symbol: 5.0,
+    lone_word: 0.3,
+    symbol: 0.6,
+    plain_word: 0.15,
+    member_of_class: 2.0,
+    old_name: 2.0,
+    new_name_words: 0.7,
+};
+
+/// How many units are looked at again for the order of their words.
+const SHORTLIST: usize = 80;
+
+#[derive(Clone, Copy, Default)]
+struct Tally {
+    /// The weighted frequency of the term being read.
+    frequency: f32,
+    score: f32,
+    /// The weight of the terms found.
+    matched: f32,
+    /// How many terms of the name were found.
+    in_name: f32,
+}
+
+/// The best units, with one hit for a page of the manual.
+pub(super) fn rank(
+    index: &Index,
+    intent: &Intent,
+    scope: Scope,
+    language: Option<u8>,
+    limit: usize,
+) -> Result<Vec<u32>> {
+    let (units, pages) = tally(index, intent)?;
+    let mut bonuses = vec![0.0f32; units.len()];
+    intent.named.iter().for_each(|(unit, bonus)| bonuses[*unit as usize] = bonuses[*unit as usize].max(*bonus));
+    let mut scored = Vec::new();
+    let mut container = 0.0;
+    for (((tally, facts), bonus), unit) in units.iter().zip(&index.units).zip(bonuses).zip(0u32..) {
+        let page = &index.pages[facts.page as usize];
+        let mut own = tally.score + WEIGHTS.coverage * tally.matched * tally.matched;
+        if tally.in_name > 0.0 {
+            own +=
+                WEIGHTS.whole_name * tally.matched * (tally.in_name / index.length(Field::Name, unit) as f32).min(1.0);
+        }
+        // A sample is about what the prose around it is about.
+        match facts.kind {
+            Kind::Example if scope == Scope::Examples => own += container,
+            Kind::Example => {}
+            _ => container = own + bonus.min(1.0),
+        }
+        let is_wanted = || match scope {
+            Scope::All => true,
+            Scope::Examples => {
+                facts.kind == Kind::Example && language.is_none_or(|language| language == facts.language)
+            }
+            _ => (index.units[page.first_unit as usize].kind == Kind::Class) == (scope == Scope::Classes),
+        };
+        if own + bonus > 0.0 && is_wanted() {
+            let kind = match facts.kind {
+                Kind::Section => 1.0,
+                Kind::Class => WEIGHTS.class,
+                Kind::Member => WEIGHTS.member,
+                Kind::Example => WEIGHTS.example,
+            };
+            let prior = kind * (1.0 + WEIGHTS.page_prior * page.prior + WEIGHTS.unit_prior * facts.prior);
+            scored.push(Scored {
+                unit,
+                prior,
+                score: prior * (own + bonus + WEIGHTS.page * pages[facts.page as usize].score),
+            });
+        }
+    }
+    let mut shortlist = shortlist(index, scored, SHORTLIST.max(limit * 4));
+    add_neighbours(index, intent, &mut shortlist)?;
+    Ok(spread(index, shortlist, scope, limit))
+}
+
+struct Scored {
+    unit: u32,
+    prior: f32,
+    score: f32,
+}
+
+fn best_first(a: &Scored, b: &Scored) -> std::cmp::Ordering {
+    b.score.total_cmp(&a.score).then(a.unit.cmp(&b.unit))
+}
+
+/// Reads the postings of each term once, for units and for pages.
+fn tally(index: &Index, intent: &Intent) -> Result<(Vec<Tally>, Vec<Tally>)> {
+    let (mut units, mut pages) = (vec![Tally::default(); index.units.len()], vec![Tally::default(); index.pages.len()]);
+    let full_match: f32 = intent.terms.iter().map(|term| term.weight * term.rarity).sum();
+    let mut touched = Vec::new();
+    for term in &intent.terms {
+        for (field, boost, typical_length) in [
+            (Field::Name, WEIGHTS.name, 3.0),
+            (Field::Context, WEIGHTS.context, 5.0),
+            (Field::Purpose, WEIGHTS.purpose, 16.0),
+            (Field::Body, 1.0, WEIGHTS.body_length),
+        ] {
+            let Some(mut postings) = index.postings(field, &term.text, IndexRecordOption::WithFreqs)? else { continue };
+            while postings.doc() != TERMINATED {
+                let (unit, count) = (postings.doc(), postings.term_freq() as f32);
+                let tally = &mut units[unit as usize];
+                touched.extend((tally.frequency == 0.0).then_some(unit));
+                tally.frequency += boost * count / (0.5 + 0.5 * index.length(field, unit) as f32 / typical_length);
+                tally.in_name += if field == Field::Name { count } else { 0.0 };
+                let number = index.units[unit as usize].page as usize;
+                let page = &index.pages[number];
+                let dilution = 0.25 + 0.75 * page.length as f32 / WEIGHTS.page_length;
+                pages[number].frequency += match (field, unit == page.first_unit) {
+                    (Field::Name, true) => WEIGHTS.page_title,
+                    (Field::Purpose, true) => WEIGHTS.page_purpose * count,
+                    (Field::Name | Field::Purpose, false) => WEIGHTS.page_heading / dilution,
+                    (Field::Body, _) => count / dilution,
+                    _ => 0.0,
+                };
+                postings.advance();
+            }
+        }
+        let share = term.weight * term.rarity / full_match;
+        touched.drain(..).for_each(|unit| units[unit as usize].settle(share, WEIGHTS.saturation));
+        pages.iter_mut().for_each(|page| page.settle(share, WEIGHTS.page_saturation));
+    }
+    Ok((units, pages))
+}
+
+impl Tally {
+    fn settle(&mut self, share: f32, saturation: f32) {
+        self.score += share * self.frequency / (self.frequency + saturation);
+        self.matched += share;
+        self.frequency = 0.0;
+    }
+}
+
+/// The best units in the order of the index, with only a few from each page.
+fn shortlist(index: &Index, mut scored: Vec<Scored>, length: usize) -> Vec<Scored> {
+    const PER_PAGE: usize = 5;
+    let mut kept = Vec::new();
+    for page in scored.chunk_by_mut(|a, b| index.units[a.unit as usize].page == index.units[b.unit as usize].page) {
+        if page.len() > PER_PAGE {
+            page.select_nth_unstable_by(PER_PAGE, best_first);
+        }
+        kept.extend(page.iter().take(PER_PAGE).map(|scored| Scored { ..*scored }));
+    }
+    if kept.len() > length {
+        kept.select_nth_unstable_by(length, best_first);
+        kept.truncate(length);
+    }
+    kept.sort_unstable_by_key(|scored| scored.unit);
+    kept
+}
+
+/// Rewards units in which words that are neighbours in the query are neighbours too.
+fn add_neighbours(index: &Index, intent: &Intent, shortlist: &mut [Scored]) -> Result<()> {
+    let pairs: Vec<_> = intent.sequence.windows(2).map(|pair| (pair[0], pair[1])).filter(|(a, b)| a != b).collect();
+    let import = |&(a, b): &(usize, usize)| intent.terms[a].rarity + intent.terms[b].rarity;
+    let total: f32 = pairs.iter().map(import).sum();
+    let mut closeness = vec![0.0f32; shortlist.len() * pairs.len()];
+    let mut positions = vec![Vec::new(); intent.terms.len()];
+    for (field, worth) in [(Field::Name, 1.0), (Field::Purpose, 1.0), (Field::Body, WEIGHTS.neighbours_in_body)] {
+        let mut postings = Vec::new();
+        for term in (0..intent.terms.len()).filter(|term| !pairs.is_empty() && intent.sequence.contains(term)) {
+            postings.extend(
+                index
+                    .postings(field, &intent.terms[term].text, IndexRecordOption::WithFreqsAndPositions)?
+                    .map(|found| (term, found)),
+            );
+        }
+        for (scored, closeness) in shortlist.iter().zip(closeness.chunks_mut(pairs.len().max(1))) {
+            for (term, postings) in &mut postings {
+                positions[*term].clear();
+                if postings.doc() <= scored.unit && postings.seek(scored.unit) == scored.unit {
+                    postings.positions(&mut positions[*term]);
+                }
+            }
+            for (&(a, b), closeness) in pairs.iter().zip(closeness) {
+                let has_gap = |gap: i32| {
+                    positions[a].iter().any(|at| positions[b].binary_search(&at.wrapping_add_signed(gap)).is_ok())
+                };
+                let found = if has_gap(1) {
+                    1.0
+                } else if has_gap(2) || has_gap(-1) || has_gap(-2) {
+                    0.6
+                } else {
+                    0.0
+                };
+                *closeness = closeness.max(worth * found);
+            }
+        }
+        positions.iter_mut().for_each(Vec::clear);
+    }
+    for (scored, closeness) in shortlist.iter_mut().zip(closeness.chunks(pairs.len().max(1))) {
+        let found: f32 = pairs.iter().zip(closeness).map(|(pair, closeness)| import(pair) * closeness).sum();
+        scored.score += scored.prior * WEIGHTS.neighbours * found / total;
+    }
+    Ok(())
+}
+
+/// Orders the units so that one page does not crowd out the others. A class may show several members.
+fn spread(index: &Index, mut shortlist: Vec<Scored>, scope: Scope, limit: usize) -> Vec<u32> {
+    shortlist.sort_unstable_by(best_first);
+    let mut kept: Vec<Scored> = Vec::new();
+    for mut scored in shortlist {
+        let page = index.units[scored.unit as usize].page;
+        if scope != Scope::Examples {
+            // A sample stands for the unit that it is in.
+            while index.units[scored.unit as usize].kind == Kind::Example {
+                scored.unit -= 1;
+            }
+        }
+        let earlier = kept.iter().filter(|kept| index.units[kept.unit as usize].page == page).count();
+        let is_repeat = earlier > 0 && index.units[scored.unit as usize].kind == Kind::Section;
+        if !is_repeat && kept.iter().all(|kept| kept.unit != scored.unit) {
+            scored.score *= WEIGHTS.repeat.powi(earlier as i32);
+            kept.push(scored);
+        }
+    }
+    kept.sort_unstable_by(best_first);
+    kept.into_iter().take(limit).map(|scored| scored.unit).collect()
+}
+
+/// How much more or less than usual a page is what people look for, by the links to it and by what it is.
+pub(super) fn page_prior(page: &Page, links: f32) -> f32 {
+    let starts = |starts: &[&str]| starts.iter().any(|start| page.id.starts_with(start));
+    let is_specialised = starts(&["engine_details/", "contributing/", "community/", "about/docs_changelog"])
+        || starts(&[
+            "classes/class_visualshader",
+            "classes/class_editor",
+            "classes/class_openxr",
+            "classes/class_rd",
+            "classes/class_gltf",
+        ])
+        || page.title.ends_with("Extension")
+        || page.title.contains("Server")
+            && !page.title.contains(' ')
+            && !matches!(&*page.title, "DisplayServer" | "AudioServer" | "TranslationServer");
+    let penalty = if page.id.ends_with("index") || is_specialised { 0.15 } else { 0.0 };
+    0.03 * (1.0 + links).ln().min(3.5) - penalty
+}
+
+pub(super) fn unit_prior(unit: &Unit, links: f32) -> f32 {
+    let penalty = match unit.member_kind {
+        Some(MemberKind::Constant | MemberKind::Operator | MemberKind::Constructor | MemberKind::Enum) => 0.1,
+        Some(MemberKind::ThemeItem) => 0.05,
+        _ => 0.0,
+    };
+    let bonus = if unit.kind == Kind::Member { 0.04 * (1.0 + links).ln().min(2.5) } else { 0.0 };
+    bonus - penalty - if unit.stored.is_deprecated { 0.15 } else { 0.0 }
+}

@@ -1,0 +1,62 @@
+//! Corrects a query's words to words of the docs.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+
+use super::words::Analyser;
+
+/// The words of the docs by their first letter. Each list is separated by spaces, the most frequent first.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Dictionary(BTreeMap<char, String>);
+
+impl Dictionary {
+    pub(super) fn new(analysers: Vec<Analyser>) -> Dictionary {
+        let mut counts: FxHashMap<String, u32> = FxHashMap::default();
+        for (word, facts) in analysers.into_iter().flat_map(|analyser| analyser.seen) {
+            *counts.entry(word).or_default() += facts.count;
+        }
+        // A word that occurs once may be a slip itself, unless it is an identifier.
+        let mut words: Vec<_> =
+            counts.into_iter().filter(|(word, count)| word.len() > 2 && (*count > 1 || word.contains('_'))).collect();
+        words.sort_unstable_by(|a, b| b.1.cmp(&a.1).then_with(|| a.0.cmp(&b.0)));
+        let mut lists: BTreeMap<char, String> = BTreeMap::new();
+        for (word, _) in words {
+            if let Some(first) = fold(&word).chars().next().filter(char::is_ascii_alphabetic) {
+                lists.entry(first).or_default().extend([&word, " "]);
+            }
+        }
+        Dictionary(lists)
+    }
+
+    /// The nearest word, and of those the most frequent. The first letter must be right, or swapped with the second.
+    pub(super) fn correct(&self, word: &str) -> Option<&str> {
+        let word = fold(word);
+        let allowed = match word.len() {
+            0..4 => return None,
+            4..7 => 1,
+            7..14 => 2,
+            _ => 3,
+        };
+        let letters = |word: &str| {
+            word.bytes().fold(0u64, |set, byte| set | 1 << (byte.to_ascii_lowercase() % 64)) & !(1 << (b'_' % 64))
+        };
+        let own_letters = letters(&word);
+        let lists = word.chars().take(2).filter_map(|letter| self.0.get(&letter));
+        // Comparing the sets of letters rules out most words at little cost.
+        let is_possible = |known: &&str| {
+            known.len() + allowed >= word.len() && (letters(known) ^ own_letters).count_ones() as usize <= allowed + 1
+        };
+        let candidates =
+            lists.flat_map(|list| list.split_terminator(' ')).filter(is_possible).map(|known| (known, fold(known)));
+        let near = candidates
+            .filter(|(_, folded)| folded.len() <= word.len() + allowed)
+            .map(|(known, folded)| (strsim::osa_distance(&word, &folded), known));
+        near.filter(|(edits, _)| *edits <= allowed).min_by_key(|(edits, _)| *edits).map(|(_, known)| known)
+    }
+}
+
+fn fold(word: &str) -> String {
+    word.to_lowercase().replace('_', "")
+}

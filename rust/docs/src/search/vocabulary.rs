@@ -1,0 +1,60 @@
+//! Other engines' terms, everyday words and error messages, with Godot's words and pages for them.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+
+use super::units::Page;
+use super::words::Analyser;
+use crate::{id, rows};
+
+pub(super) const VOCABULARY: &str = include_str!("../../data/vocabulary.tsv");
+
+/// The entries by the stems of their term, joined by spaces.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Vocabulary(BTreeMap<String, Entry>);
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Entry {
+    pub(super) godot_words: String,
+    /// The best first.
+    pub(super) units: Vec<u32>,
+}
+
+impl Vocabulary {
+    pub(super) fn new(pages: &[Page]) -> Vocabulary {
+        let mut by_id = FxHashMap::default();
+        let mut first_unit = 0;
+        for page in pages {
+            by_id.insert(page.id.as_str(), (page, first_unit));
+            first_unit += page.units.len();
+        }
+        let unit = |id: &str| {
+            let (page, anchor) = id::split(id);
+            let (page, first_unit) = by_id.get(page)?;
+            u32::try_from(first_unit + page.units.iter().position(|unit| unit.stored.anchor == anchor)?).ok()
+        };
+        let mut analyser = Analyser::new();
+        let entry = |[term, words, ids]: [&str; 3]| {
+            (
+                analyser.phrase(term).join(" "),
+                Entry { godot_words: words.to_owned(), units: ids.split(' ').filter_map(unit).collect() },
+            )
+        };
+        Vocabulary(rows(VOCABULARY).map(entry).collect())
+    }
+
+    /// The longest term that the stems start with, and its number of words.
+    pub(super) fn longest(&self, stems: &[String]) -> Option<(usize, &Entry)> {
+        const LONGEST_TERM: usize = 8;
+        (1..=stems.len().min(LONGEST_TERM))
+            .rev()
+            .find_map(|length| Some((length, self.0.get(&stems[..length].join(" "))?)))
+    }
+}
+
+/// Godot's words for a term of another engine.
+pub(crate) fn translate(term: &str) -> Option<&'static str> {
+    rows(VOCABULARY).find(|[known, _]| known.eq_ignore_ascii_case(term)).map(|[_, words]| words)
+}

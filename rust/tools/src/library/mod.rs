@@ -1,0 +1,156 @@
+//! The engine's API and the manuals, found from the settings and kept open between calls.
+
+pub(crate) mod status;
+mod trees;
+mod updates;
+
+use std::collections::HashMap;
+use std::fs;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::{Duration, Instant, SystemTime};
+
+use gdlore_api::{Api, Class, live};
+use gdlore_docs::{HOW_TO_GET_THE_MANUAL, Manual, Shelf};
+pub use trees::BUNDLED_PACK;
+pub(crate) use trees::installed_folder;
+pub(crate) use updates::notice as update_notice;
+
+use crate::{Call, Error, Result};
+
+/// Looking at every page of a tree takes a few milliseconds, so a burst of calls shares one look.
+const FRESH_FOR: Duration = Duration::from_secs(1);
+
+/// More shelves than this are open only if a client names ever new versions.
+const MAX_SHELVES: usize = 8;
+
+#[derive(Default)]
+struct Library {
+    engine: Mutex<Option<Engine>>,
+    /// By the `version` that was asked for.
+    shelves: Mutex<HashMap<Option<String>, Kept>>,
+}
+
+struct Engine {
+    /// The executable, and when it and the project's saved classes last changed.
+    key: (PathBuf, [Option<SystemTime>; 2]),
+    api: Api,
+    project_classes: Vec<Class>,
+}
+
+struct Kept {
+    settings: (Option<PathBuf>, Vec<PathBuf>),
+    checked: Instant,
+    shelf: Shelf,
+    /// The shelf with the classes of the project's extensions.
+    extended: Shelf,
+}
+
+/// The API that a check stands on: the engine's, else a manual's, with the classes of the project's extensions.
+pub fn api(call: &Call) -> Result<Api> {
+    match engine(call)? {
+        Some((api, project_classes)) => Ok(api.with_classes(project_classes)),
+        None => Ok(shelf(call, None)?.api().clone()),
+    }
+}
+
+/// What look-ups draw on. With a `version`, that manual's class pages are the API.
+pub fn shelf(call: &Call, version: Option<&str>) -> Result<Shelf> {
+    let library = call.context.state::<Library>();
+    let version = version.map(str::trim).filter(|version| !version.is_empty()).map(str::to_owned);
+    let settings = (call.settings.godot.clone(), call.settings.docs.clone());
+    let shelves = || library.shelves.lock().unwrap_or_else(PoisonError::into_inner);
+    let previous = match shelves().get_mut(&version) {
+        Some(kept) if kept.settings == settings && kept.checked.elapsed() < FRESH_FOR => {
+            return Ok(kept.extended.clone());
+        }
+        Some(kept) => {
+            // Calls on other threads go on with what there is while this one looks.
+            kept.checked = Instant::now();
+            Some(kept.shelf.clone())
+        }
+        None => None,
+    };
+    let opened = open_shelf(call, version.as_deref(), previous);
+    let mut shelves = shelves();
+    shelves.remove(&version);
+    let (shelf, project_classes) = opened?;
+    let extended = shelf.with_classes(project_classes);
+    if shelves.len() >= MAX_SHELVES {
+        shelves.clear();
+    }
+    shelves.insert(version, Kept { settings, checked: Instant::now(), shelf, extended: extended.clone() });
+    Ok(extended)
+}
+
+/// Loads the API and the search index, so that the first call need not wait for them.
+pub fn warm_up(call: &Call) -> Result<()> {
+    let shelf = shelf(call, None)?;
+    shelf.manual().map(Manual::api);
+    update_notice(call, &shelf);
+    Ok(shelf.prepare()?)
+}
+
+/// The versions of the manuals that were found, the newest first.
+pub fn versions(call: &Call) -> Vec<String> {
+    let found = trees::find(call).map(|found| found.trees).unwrap_or_default();
+    let mut versions: Vec<_> = found.iter().filter_map(|tree| tree.version).collect();
+    versions.sort_unstable_by(|a, b| b.cmp(a));
+    versions.dedup();
+    versions.iter().map(ToString::to_string).collect()
+}
+
+/// The branch of the docs that matches the engine. A development build has no branch of its own yet.
+pub(crate) fn engine_branch(call: &Call) -> Result<String> {
+    Ok(match engine(call)? {
+        Some((api, _)) if api.build().contains("stable") => api.version().to_string(),
+        Some(_) => "master".into(),
+        None => "stable".into(),
+    })
+}
+
+/// Makes the next call look for manuals and for the project's classes again.
+pub fn refresh(call: &Call) {
+    let library = call.context.state::<Library>();
+    library.shelves.lock().unwrap_or_else(PoisonError::into_inner).clear();
+}
+
+fn open_shelf(call: &Call, version: Option<&str>, previous: Option<Shelf>) -> Result<(Shelf, Vec<Class>)> {
+    let cache = &call.context.folders.cache;
+    let (engine, project_classes, tree) = match version.map(|version| (version, trees::named(call, version))) {
+        Some((_, Ok(tree))) => (None, Vec::new(), Some(tree)),
+        Some((version, Err(miss))) => match engine(call)? {
+            // The engine has the class reference of its own version.
+            Some((api, classes)) if version.parse().ok() == Some(api.version()) => (Some(api), classes, None),
+            _ => return Err(miss),
+        },
+        None => {
+            let (api, classes) = engine(call)?.unzip();
+            let tree = trees::default(call, api.as_ref().map(Api::version))?;
+            (api, classes.unwrap_or_default(), tree)
+        }
+    };
+    let manual = tree.map(|tree| Manual::open(tree, cache).map(Arc::new)).transpose()?;
+    let shelf = Shelf::new(engine, manual, cache).ok_or_else(|| {
+        Error::Failed(format!(
+            "neither Godot nor its manual was found. Pass --godot EXE or set GODOT. {HOW_TO_GET_THE_MANUAL}"
+        ))
+    })?;
+    Ok((previous.filter(|previous| previous.has_same_sources(&shelf)).unwrap_or(shelf), project_classes))
+}
+
+/// The engine's API and the classes of the project's extensions, if there is a Godot.
+fn engine(call: &Call) -> Result<Option<(Api, Vec<Class>)>> {
+    let Some(godot) = call.godot()? else { return Ok(None) };
+    let project = call.context.project_root();
+    let files = [Some(godot.clone()), project.map(live::project_classes_path)];
+    let key = (godot, files.map(|file| fs::metadata(file?).ok()?.modified().ok()));
+    let library = call.context.state::<Library>();
+    let mut kept = library.engine.lock().unwrap_or_else(PoisonError::into_inner);
+    if kept.as_ref().is_none_or(|kept| kept.key != key) {
+        let api =
+            Api::from_godot(&key.0, &call.context.folders.cache).map_err(|error| Error::Failed(error.to_string()))?;
+        *kept = Some(Engine { key, api, project_classes: project.map(live::project_classes).unwrap_or_default() });
+    }
+    Ok(kept.as_ref().map(|kept| (kept.api.clone(), kept.project_classes.clone())))
+}

@@ -1,0 +1,47 @@
+//! A class at a glance.
+
+use gdlore_docs::Shelf;
+use gdlore_docs::reference::ClassAnswer;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::{About, Answer, Call, Operation, Result, library};
+
+#[derive(Debug, Default, clap::Args, Deserialize, JsonSchema)]
+pub struct GetClass {
+    pub name: String,
+    #[arg(long)]
+    pub version: Option<String>,
+}
+
+impl Operation for GetClass {
+    type Answer = ClassAnswer;
+    const ABOUT: About = About {
+        tool: Some("get_class"),
+        command: Some("class"),
+        description: "A class of the engine or the project: ancestors, subclasses, description, enums and every signature.",
+        read_only: true,
+        example: r#"{"name":"CharacterBody2D"}"#,
+        formats: &[],
+    };
+
+    fn run(self, call: &Call) -> Result<ClassAnswer> {
+        with_scripts(call, &library::shelf(call, self.version.as_deref())?, |shelf| shelf.class(&self.name))
+    }
+}
+
+/// Asks the shelf, and after a miss asks again with the classes of the project's scripts, which cost a parse.
+pub(super) fn with_scripts<T>(call: &Call, shelf: &Shelf, ask: impl Fn(&Shelf) -> gdlore_docs::Result<T>) -> Result<T> {
+    match ask(shelf) {
+        Err(gdlore_docs::Error::NotFound(_)) if call.context.project_root().is_some() => {
+            Ok(ask(&shelf.with_classes(Vec::new()))?)
+        }
+        answer => Ok(answer?),
+    }
+}
+
+impl Answer for ClassAnswer {
+    fn text(&self) -> String {
+        ClassAnswer::text(self)
+    }
+}
