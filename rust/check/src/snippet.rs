@@ -171,13 +171,8 @@ fn wrap_gdscript(
         as_statements < script.problems.len() || (!has_functions && as_statements == script.problems.len());
     let (opening, body) = if is_statements { (opening, indented) } else { (String::new(), code.to_owned()) };
     let header = match host {
-        // Functions with no `extends` are the whole of a file that has none either.
-        Some(host) if !is_statements && redeclares(&host, &script) => host
-            .lines()
-            .filter(|line| ["extends ", "class_name "].iter().any(|start| line.starts_with(start)))
-            .flat_map(|line| [line, "\n"])
-            .collect(),
-        Some(host) => host,
+        Some(host) if is_statements => host,
+        Some(host) => without_redeclared(&host, &script),
         None => invent_header(project, api, path, &format!("{opening}{body}"), notices),
     };
     // `@tool` and the like must come before `extends`.
@@ -189,15 +184,16 @@ fn wrap_gdscript(
     (header + &opening, body, String::new())
 }
 
-/// Whether the code declares a member that the file has already, and so is a new version of that file.
-fn redeclares(host: &str, script: &gdscript::Script<'_>) -> bool {
-    let host = gdscript::parse(host);
-    script
-        .class
-        .members
-        .iter()
-        .filter_map(gdscript::Member::name)
-        .any(|name| host.class.members.iter().filter_map(gdscript::Member::name).any(|own| own.text == name.text))
+/// The file, with other names for the members of which the code is a new version.
+fn without_redeclared(host: &str, script: &gdscript::Script<'_>) -> String {
+    let new: Vec<_> = script.class.members.iter().filter_map(gdscript::Member::name).map(|name| name.text).collect();
+    let mut text = host.to_owned();
+    for old in gdscript::parse(host).class.members.iter().rev().filter_map(gdscript::Member::name) {
+        if new.contains(&old.text) {
+            text.insert_str(old.span.range().end, "_replaced_by_snippet");
+        }
+    }
+    text
 }
 
 /// A base class that has the names which the code uses, and declarations for those that must be its author's own.
@@ -213,7 +209,7 @@ fn invent_header(project: &mut Project, api: &Api, path: &str, code: &str, notic
         });
         names.collect()
     });
-    let hint = if code.contains("Vector3") || code.contains("3D") { "3D" } else { "2D" };
+    let other_space = if code.contains("Vector3") || code.contains("3D") { "2D" } else { "3D" };
     let has =
         |class: &str, name: &str| api.member(class, name).is_some() || renames::member(api, class, name).is_some();
     let rank = |class: &&str| {
@@ -221,8 +217,8 @@ fn invent_header(project: &mut Project, api: &Api, path: &str, code: &str, notic
         (
             known,
             class.starts_with("Character") && known > 0 && unknown.iter().any(|(name, _)| name == "velocity"),
+            !class.ends_with(other_space),
             std::cmp::Reverse(api.ancestry(class).count()),
-            class.ends_with(hint),
         )
     };
     let base = api

@@ -1,7 +1,7 @@
 //! Every miss teaches: the Godot 4 replacement, the version that added it, the near spelling, or who does have it.
 
 use gdlore_api::renames::{self, Rename};
-use gdlore_api::{Api, Version, closest, history, to_pascal_case, to_snake_case};
+use gdlore_api::{Api, MemberKind, Version, closest, history, to_pascal_case, to_snake_case};
 use gdlore_project::{Location, Project};
 use gdlore_semantic::{MemberRef, Model, NodeMiss, NodeRef, Ty, Usage};
 
@@ -69,10 +69,6 @@ pub(crate) fn listed(names: &[&str]) -> String {
     if names.len() > SHOWN { format!("{shown} and {} more", names.len() - SHOWN) } else { shown }
 }
 
-pub(crate) fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
-}
-
 /// Each row of the table of habits: the class, a habit, and the right name.
 pub(crate) fn habits() -> impl Iterator<Item = (&'static str, &'static str, &'static str)> {
     let rows = include_str!("../data/habits.tsv").lines().filter(|line| !line.starts_with('#'));
@@ -107,18 +103,21 @@ pub(crate) fn bare_name<'n>(api: &'n Api, base: Option<&str>, name: &str, candid
 pub(crate) fn member<'a>(model: &Model<'a>, receiver: &Ty<'a>, name: &str, usage: Usage) -> Lesson {
     let api = model.api;
     let class = model.engine_class(receiver);
-    let rename = match class {
-        Some(class) => renames::member(api, class, name),
-        None => renames::members_named(name).next().filter(|_| matches!(receiver, Ty::Unknown)),
-    };
-    if let Some(rename) = rename {
-        return if class.is_some() { Lesson::renamed(rename) } else { Lesson::renamed(rename).without_repair() };
+    if let Some(rename) = class.and_then(|class| renames::member(api, class, name)) {
+        return Lesson::renamed(rename);
+    }
+    // The value may be of a subclass that had the name, but that is not certain enough for a repair.
+    let is_open = matches!(receiver, Ty::Unknown)
+        || receiver.objects().iter().any(|object| !object.is_exact && object.class().is_none());
+    let may_be = |rename: &&Rename| is_open && class.is_none_or(|class| api.inherits(rename.class, class));
+    if let Some(rename) = renames::members_named(name).find(may_be) {
+        return Lesson::renamed(rename).without_repair();
     }
     Lesson::newer(api, class.and_then(|class| history::member_added_in(class, name))).unwrap_or_else(|| {
-        let other_kind = model
-            .member(receiver, name, Usage::Value)
-            .found()
-            .map(|found| format!("`{name}` is a {}.", found.kind().as_str()));
+        let other_kind = model.member(receiver, name, Usage::Value).found().map(|found| {
+            let others = sharing_a_word(name, &Candidates::of(model, receiver, name, usage).all).unwrap_or_default();
+            format!("`{name}` is a {}. {others}", found.kind().as_str()).trim_end().to_owned()
+        });
         let in_project = || {
             let mut owners: Vec<_> = model
                 .declarations(name)
@@ -128,36 +127,68 @@ pub(crate) fn member<'a>(model: &Model<'a>, receiver: &Ty<'a>, name: &str, usage
             owners.dedup();
             (!owners.is_empty()).then(|| format!("It is declared in {}.", listed(&owners)))
         };
+        let names = Candidates::of(model, receiver, name, usage);
         let help = other_kind
             .or_else(|| habit(name, |habit| class.is_some_and(|class| api.inherits(class, habit))))
-            .or_else(|| did_you_mean(name, model.member_names(receiver, usage)))
-            .or_else(|| sharing_a_word(model, receiver, name, usage))
+            .or_else(|| did_you_mean(name, names.all.iter().copied()))
+            .or_else(|| sharing_a_word(name, &names.closest))
+            .or_else(|| {
+                names.are_the_projects.then(|| one_of(name, "Its script has", names.closest.iter().copied())).flatten()
+            })
+            .or_else(|| sharing_a_word(name, &names.all))
             .or_else(in_project)
             .or_else(|| engine_declarers(api, name, usage));
-        Lesson::hint(
-            help.or_else(|| class.map(|class| format!("`gdlore class {class}` lists what the engine's class has."))),
-        )
+        let few = || one_of(name, "It has", names.closest.iter().copied()).filter(|_| names.closest.len() <= 16);
+        Lesson::hint(help.or_else(few).or_else(|| class.map(|class| format!("Look up `{class}` for what it has."))))
     })
 }
 
-/// The members of the value's own class that have one of the name's words, as `max_health` has for `health`.
-fn sharing_a_word<'a>(model: &Model<'a>, receiver: &Ty<'a>, name: &str, usage: Usage) -> Option<String> {
+/// The members that a wrong name may have been meant for.
+struct Candidates<'a> {
+    all: Vec<&'a str>,
+    /// Those of the value's script, or else of the first engine class up the line that has any.
+    closest: Vec<&'a str>,
+    are_the_projects: bool,
+}
+
+impl<'a> Candidates<'a> {
+    fn of(model: &Model<'a>, receiver: &Ty<'a>, name: &str, usage: Usage) -> Self {
+        let is_constant = |name: &str| !name.contains(char::is_lowercase);
+        let is_listed = |member: &MemberRef<'a>| match member {
+            MemberRef::Engine(found) => {
+                !found.member.is_virtual
+                    && (!found.member.is_hidden || (usage == Usage::Method && !found.member.name.starts_with('_')))
+            }
+            MemberRef::Project(_) => true,
+        };
+        let mut members = model.members(receiver, usage);
+        members.retain(|member| is_listed(member) && is_constant(member.name()) == is_constant(name));
+        // What is read without a call is seldom a method.
+        let telling = || members.iter().filter(|member| usage != Usage::Value || member.kind() != MemberKind::Method);
+        let owner =
+            |member: &MemberRef<'a>| if let MemberRef::Engine(found) = member { Some(&found.class.name) } else { None };
+        let first = telling().next().map(owner);
+        Self {
+            all: members.iter().map(|member| member.name()).chain(model.enum_values_of(receiver)).collect(),
+            closest: telling()
+                .filter(|member| Some(owner(member)) == first)
+                .map(|member| member.name())
+                .chain(model.enum_values_of(receiver))
+                .collect(),
+            are_the_projects: first == Some(None) && !matches!(receiver, Ty::Unknown),
+        }
+    }
+}
+
+/// The names that have one of this one's words, as `max_health` has for `health`.
+fn sharing_a_word(name: &str, names: &[&str]) -> Option<String> {
     let name = to_snake_case(name);
-    let is_telling = |word: &&str| word.len() > 3 && !matches!(*word, "mode" | "enabled");
-    let shared = |other: &str| {
-        name.split('_')
-            .filter(is_telling)
-            .filter(|word| to_snake_case(other).split('_').any(|other| other == *word))
-            .count()
-    };
-    let is_listed = |other: &str| !matches!(model.member(receiver, other, usage).found(), Some(MemberRef::Engine(found)) if found.member.is_hidden || found.member.is_virtual);
-    let mut names: Vec<_> = model
-        .member_names(receiver, usage)
-        .into_iter()
-        .map(|other| (shared(other), other))
-        .filter(|(shared, other)| *shared > 0 && is_listed(other))
-        .collect();
+    let words: Vec<_> = name.split('_').filter(|word| word.len() > 3 && !matches!(*word, "mode" | "enabled")).collect();
+    let shared = |other: &str| to_snake_case(other).split('_').filter(|word| words.contains(word)).count();
+    let mut names: Vec<_> =
+        names.iter().map(|other| (shared(other), *other)).filter(|(shared, _)| *shared > 0).collect();
     names.sort_by_key(|(shared, other)| (std::cmp::Reverse(*shared), other.len(), *other));
+    names.dedup();
     let best: Vec<_> = names.iter().take(4).map(|(_, other)| *other).collect();
     (!best.is_empty()).then(|| format!("It has {}.", listed(&best)))
 }
@@ -174,8 +205,9 @@ fn engine_declarers(api: &Api, name: &str, usage: Usage) -> Option<String> {
 pub(crate) fn csharp_member<'a>(model: &Model<'a>, receiver: &Ty<'a>, name: &str, usage: Usage) -> Lesson {
     let rename = model.engine_class(receiver).and_then(|class| renames::member(model.api, class, &to_snake_case(name)));
     let names: Vec<_> = model
-        .member_names(receiver, usage)
+        .members(receiver, usage)
         .into_iter()
+        .map(MemberRef::name)
         .map(|name| if name.contains(char::is_uppercase) { name.to_owned() } else { to_pascal_case(name) })
         .collect();
     Lesson::hint(match rename {

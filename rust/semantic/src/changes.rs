@@ -1,5 +1,7 @@
 //! Guards and run-time changes. Each makes unknown the names, patterns or nodes that it touches, and no others.
 
+use std::cell::LazyCell;
+
 use gdlore_project::Location;
 
 use crate::{
@@ -18,6 +20,8 @@ pub(crate) enum Change<'a> {
         name: Pattern,
     },
     UniqueName,
+    /// A script is made from text, which may declare anything that any text of the project does.
+    GeneratedScript,
     Script {
         target: Ty<'a>,
         script: Ty<'a>,
@@ -123,6 +127,10 @@ impl<'a> Facts<'_, 'a> {
     }
 
     pub fn member_may_appear(&self, receiver: &Ty<'a>, name: &str, usage: Usage) -> bool {
+        let is_in_some_text = LazyCell::new(|| {
+            let declarations = ["func", "var", "signal"].map(|keyword| format!("{keyword} {name}"));
+            self.model.scripts.iter().any(|script| declarations.iter().any(|text| script.text.contains(text)))
+        });
         self.changes.iter().any(|(script, change)| match change {
             Change::Signal(added) if matches!(usage, Usage::Signal | Usage::Value) => {
                 self.may_produce(added, *script, name)
@@ -136,6 +144,7 @@ impl<'a> Facts<'_, 'a> {
                 may_be_target && (self.model.script_member(*class, name).is_some() || self.model.has_catch_all(*class))
             }
             Change::Script { target, .. } => self.overlaps(target, receiver),
+            Change::GeneratedScript if self.is_general(receiver) => *is_in_some_text,
             _ => false,
         })
     }
@@ -263,13 +272,17 @@ impl<'a> Facts<'_, 'a> {
 
     fn child_may_be_added(&self, parent: &Object<'a>, name: &str) -> bool {
         let value = Ty::from(parent.clone());
+        let is_bare = parent.node().is_some_and(|node| self.model.scene(node.file()).is_none());
         // A second node of one name gets a number.
         let is_named = |given: &str| {
             name.trim_end_matches(|c: char| c.is_ascii_digit()) == given.trim_end_matches(|c: char| c.is_ascii_digit())
         };
         self.changes.iter().any(|(adding, change)| {
             let Change::Child { parent: target, child } = change else { return false };
-            let is_placed = self.overlaps(target, &value);
+            let is_new_parent = |new: &Object<'a>| {
+                is_bare && new.node().is_none() && new.class().is_some() && self.model.is_a(new, parent) == Some(true)
+            };
+            let is_placed = self.overlaps(target, &value) || target.objects().iter().any(is_new_parent);
             if !is_placed && !self.may_happen_to_be(target, parent) {
                 return false;
             }

@@ -44,6 +44,16 @@ pub struct Member<'a> {
     pub declaration: Declaration<'a>,
 }
 
+impl<'a> Member<'a> {
+    /// The names and written values of an enum. Any other member has none.
+    pub(crate) fn enum_values(&self) -> &'a [(Name<'a>, Option<gdscript::Expr<'a>>)] {
+        match self.declaration {
+            Declaration::GdScript(gdscript::Member { kind: gdscript::MemberKind::Enum(_, values), .. }) => values,
+            _ => &[],
+        }
+    }
+}
+
 #[derive(Clone, Copy)]
 pub enum Declaration<'a> {
     GdScript(&'a gdscript::Member<'a>),
@@ -303,6 +313,21 @@ impl<'a> Model<'a> {
         })
     }
 
+    /// The classes whose names a class sees without a dot: those around it, and those around its ancestors.
+    pub(crate) fn outer_classes(&self, class: ClassId) -> Vec<ClassId> {
+        let (mut outers, mut next) = (Vec::new(), 0);
+        let mut inner = Some(class);
+        while let Some(class) = inner {
+            for outer in self.lineage(class).filter_map(|id| self.class(id).outer) {
+                if !outers.contains(&outer) {
+                    outers.push(outer);
+                }
+            }
+            (inner, next) = (outers.get(next).copied(), next + 1);
+        }
+        outers
+    }
+
     /// The class and all that descend from it.
     pub(crate) fn family(&self, class: ClassId) -> impl Iterator<Item = ClassId> {
         let mut pending = vec![class];
@@ -328,7 +353,10 @@ impl<'a> Model<'a> {
 
     /// What to call the class in a message: its name, else its file's.
     pub fn class_label(&self, class: ClassId) -> &'a str {
-        let path = &self.project.file(self.script(self.class(class).script).file).path;
-        self.class(class).name.map_or(path.rsplit('/').next().unwrap_or(path), |name| name.text)
+        let script = self.script(self.class(class).script);
+        let path = &self.project.file(script.file).path;
+        let unnamed =
+            if script.embedded.is_some() { "built-in script" } else { path.rsplit('/').next().unwrap_or(path) };
+        self.class(class).name.map_or(unnamed, |name| name.text)
     }
 }

@@ -79,14 +79,9 @@ impl<'a> Model<'a> {
     }
 
     fn describe_enum_values(&self, enumeration: Member<'a>, described: &api::Member) -> Vec<api::Member> {
-        let Declaration::GdScript(gdscript::Member { kind: gdscript::MemberKind::Enum(_, values), .. }) =
-            enumeration.declaration
-        else {
-            return Vec::new();
-        };
         let text = self.script(enumeration.script).text;
         let mut next = Some(0i64);
-        let described = values.iter().map(|(name, written)| {
+        let described = enumeration.enum_values().iter().map(|(name, written)| {
             let written = written.as_ref().map(|value| value.span.of(text));
             let number = written.map_or(next, |written| written.parse().ok());
             next = number.and_then(|number| number.checked_add(1));

@@ -2,7 +2,7 @@
 
 use gdlore_api::{Found, MemberKind, Source};
 
-use crate::{Arity, ClassId, ClassRef, Declaration, Member, Model, Object, ScriptState, Ty, engine_tables};
+use crate::{Arity, ClassId, ClassRef, Member, Model, Object, ScriptState, Ty, engine_tables};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Lookup<T> {
@@ -117,8 +117,9 @@ impl<'a> Model<'a> {
                 }
                 answer
             }
+            Ty::Class(class) if name == "new" && self.instance(*class).builtin_name().is_none() => Lookup::Unknown,
             Ty::Class(class) => self.class_member(*class, name, usage),
-            Ty::Enum(member) if self.enum_values(*member).any(|value| value == name) => Lookup::Unknown,
+            Ty::Enum(member) if member.enum_values().iter().any(|(value, _)| value.text == name) => Lookup::Unknown,
             Ty::Enum(_) => self.builtin_member("Dictionary", name, usage),
             Ty::EngineEnum(found) => {
                 let value = found.class.enum_values(found.member).find(|value| value.name == name);
@@ -240,13 +241,13 @@ impl<'a> Model<'a> {
             || self.uses.damaged_classes.iter().any(|&class| self.script(self.class(class).script).text.contains(name))
     }
 
-    pub(crate) fn enum_values(&self, enumeration: Member<'a>) -> impl Iterator<Item = &'a str> + use<'a> {
-        use gdlore_syntax::gdscript;
-        let values = match enumeration.declaration {
-            Declaration::GdScript(gdscript::Member { kind: gdscript::MemberKind::Enum(_, values), .. }) => &values[..],
-            _ => &[],
-        };
-        values.iter().map(|(name, _)| name.text)
+    /// The values of an enum. Anything else has none.
+    pub fn enum_values_of(&self, enumeration: &Ty<'a>) -> Vec<&'a str> {
+        match enumeration {
+            Ty::Enum(member) => member.enum_values().iter().map(|(name, _)| name.text).collect(),
+            Ty::EngineEnum(found) => found.class.enum_values(found.member).map(|value| &*value.name).collect(),
+            _ => Vec::new(),
+        }
     }
 
     /// The engine class or Variant type whose members a value has. Of several, the first.
@@ -258,11 +259,9 @@ impl<'a> Model<'a> {
         }
     }
 
-    /// The names that a value does have, to suggest from.
-    pub fn member_names(&self, receiver: &Ty<'a>, usage: Usage) -> Vec<&'a str> {
+    /// The members that a value does have, the nearest class first. Of an unknown value, all of the project's.
+    pub fn members(&self, receiver: &Ty<'a>, usage: Usage) -> Vec<MemberRef<'a>> {
         let classes: Vec<_> = match receiver {
-            Ty::Enum(member) => return self.enum_values(*member).collect(),
-            Ty::EngineEnum(found) => return found.class.enum_values(found.member).map(|value| &*value.name).collect(),
             Ty::Unknown => self.class_ids().collect(),
             Ty::Class(ClassRef::Project(class)) => self.lineage(*class).collect(),
             _ => receiver
@@ -280,7 +279,7 @@ impl<'a> Model<'a> {
         let api = self.api;
         let inherited =
             self.engine_class(receiver).into_iter().flat_map(|class| api.members(class)).map(MemberRef::Engine);
-        own.chain(inherited).filter(|member| usage.fits(member.kind())).map(MemberRef::name).collect()
+        own.chain(inherited).filter(|member| usage.fits(member.kind())).collect()
     }
 
     /// What to call a value's type in a message.

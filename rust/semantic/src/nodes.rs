@@ -44,6 +44,11 @@ pub struct NodeMiss<'a> {
 }
 
 impl<'a> NodeRef<'a> {
+    /// A node that is made from a script rather than from a scene, and so starts with no children.
+    pub(crate) fn bare(script: FileId, name: &'a str) -> Self {
+        Self(Arc::new(Node { name, layers: vec![(script, 0)], parent: None, depth: 0, is_opaque: false }))
+    }
+
     pub fn name(&self) -> &'a str {
         self.0.name
     }
@@ -89,11 +94,9 @@ impl<'a> Model<'a> {
         Some(self.node(name, vec![(file, 0)], None))
     }
 
-    /// The node that an autoload adds. A script gets a node with no children.
+    /// The node that an autoload adds.
     pub(crate) fn autoload_node(&self, file: FileId, name: &'a str) -> Option<NodeRef<'a>> {
-        let bare =
-            || NodeRef(Arc::new(Node { name, layers: vec![(file, 0)], parent: None, depth: 0, is_opaque: false }));
-        self.root(file).or_else(|| self.attachable_class(file, None).map(|_| bare()))
+        self.root(file).or_else(|| self.attachable_class(file, None).map(|_| NodeRef::bare(file, name)))
     }
 
     fn node(&self, name: &'a str, mut layers: Vec<Layer>, parent: Option<&NodeRef<'a>>) -> NodeRef<'a> {

@@ -99,7 +99,6 @@ impl<'a> Script<'a> {
             "EditorInterface",
             "get_editor_interface",
             "ClassDB",
-            "source_code",
         ];
         sources.iter().any(|word| self.text.contains(word))
     }

@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use gdlore_project::{FileId, FileKind};
+use gdlore_project::{File, FileId};
 use gdlore_syntax::resource::{Value, ValueKind};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::nodes::Layer;
-use crate::{ClassId, ClassRef, Model, NodeRef, Object, Objects, ResourceRef, Scene, Step, Ty};
+use crate::{ClassId, ClassRef, Model, NodeRef, Object, Objects, Origin, ResourceRef, Scene, Step, Syntax, Ty};
 
 #[derive(Default)]
 pub(crate) struct Uses<'a> {
@@ -39,7 +39,8 @@ impl<'a> Uses<'a> {
     pub(crate) fn collect(model: &Model<'a>) -> Self {
         let mut walks: Vec<_> = model.scenes.par_iter().map(|(_, scene)| Walk::run(model, scene)).collect();
         walks.sort_by_key(|walk| walk.scene.file);
-        let mut uses = Self { only_instanced: only_instanced(model), ..Self::default() };
+        let names = names_in_scripts(model);
+        let mut uses = Self { only_instanced: only_instanced(model, &names), ..Self::default() };
         let scripts =
             model.settings.autoloads.iter().filter_map(|autoload| Some((autoload.location.file()?, autoload.name)));
         let bare = scripts
@@ -69,7 +70,9 @@ impl<'a> Uses<'a> {
             let declared = model.declared_object(ClassRef::Project(class));
             let selves = match uses.holders.get(&class) {
                 Some(holders) => {
-                    holders.iter().map(|holder| Object { origin: holder.origin.clone(), ..declared.clone() }).collect()
+                    let bare = uses.made_in_code(model, class, &names).map(Origin::Node);
+                    let origins = holders.iter().map(|holder| holder.origin.clone()).chain(bare);
+                    origins.map(|origin| Object { origin, ..declared.clone() }).collect()
                 }
                 None => Arc::from([declared]),
             };
@@ -77,6 +80,18 @@ impl<'a> Uses<'a> {
         }
         uses.damaged_classes = model.class_ids().filter(|&class| model.class(class).is_damaged).collect();
         uses
+    }
+
+    /// A node for a class that scenes use and that scripts may also make with `new`, in itself or as a subclass.
+    fn made_in_code(&self, model: &Model<'a>, class: ClassId, names: &FxHashSet<&str>) -> Option<NodeRef<'a>> {
+        let file = |class| model.script(model.class(class).script).file;
+        let is_made = |class: ClassId| {
+            let is_constructed = model.class(class).name.is_some_and(|name| names.contains(name.text));
+            !self.holders.contains_key(&class) || is_constructed || is_named(model.project.file(file(class)), names)
+        };
+        let is_node_script = model.scene(file(class)).is_none() && self.holders[&class][0].node().is_some();
+        (is_node_script && model.family(class).any(is_made))
+            .then(|| NodeRef::bare(file(class), model.class_label(class)))
     }
 }
 
@@ -130,35 +145,44 @@ impl<'m, 'a> Walk<'m, 'a> {
     }
 }
 
-fn only_instanced(model: &Model<'_>) -> FxHashSet<FileId> {
-    let (mut instanced, mut named) = (FxHashSet::default(), FxHashSet::default());
-    let mut texts: Vec<_> = model.scripts.iter().map(|script| script.text).collect();
-    texts.extend(model.project.config().map(|config| model.project.file(config).text()));
-    for scene in model.scenes.values() {
-        instanced.extend((0..scene.nodes.len()).filter_map(|index| scene.instanced_file(index).flatten()));
-        for entry in scene.document.sections.iter().flat_map(|section| &section.properties) {
+/// The classes that scripts construct, and the last part of each string in them: a path may be built from parts.
+fn names_in_scripts<'a>(model: &Model<'a>) -> FxHashSet<&'a str> {
+    let names = model.scripts.par_iter().flat_map_iter(|script| {
+        let constructed = if let Syntax::GdScript(syntax) = &script.syntax { &syntax.constructed[..] } else { &[] };
+        let lines = script.text.lines().filter(|line| !line.starts_with("extends"));
+        let strings = lines.flat_map(|line| line.split(['"', '\'']).skip(1).step_by(2));
+        strings.filter_map(|text| text.rsplit('/').next()).chain(constructed.iter().copied())
+    });
+    names.collect()
+}
+
+fn is_named(file: &File, names: &FxHashSet<&str>) -> bool {
+    let name = file.path.rsplit('/').next().unwrap_or_default();
+    names.contains(name)
+        || name.strip_suffix(".tscn").is_some_and(|stem| names.contains(stem))
+        || file.uid.is_some_and(|uid| names.contains(&uid.to_string()["uid://".len()..]))
+}
+
+fn only_instanced(model: &Model<'_>, names: &FxHashSet<&str>) -> FxHashSet<FileId> {
+    let scenes = || model.scenes.par_iter().map(|(_, scene)| scene);
+    let documents =
+        scenes().map(|scene| (Some(scene), scene.document)).chain(model.settings.document.map(|config| (None, config)));
+    let referred_to = documents.flat_map_iter(|(scene, document)| {
+        let mut files = Vec::new();
+        for entry in document.sections.iter().flat_map(|section| &section.properties) {
             entry.value.walk(&mut |value| {
-                named.extend(scene.external(value).and_then(|external| external.location.file()));
-                named.extend(
-                    value
-                        .as_str()
-                        .filter(|text| text.contains("://"))
-                        .and_then(|path| model.project.locate("", path).file()),
-                );
+                let path = value.as_str().filter(|text| text.contains("://")).map(|path| path.trim_start_matches('*'));
+                files.extend(path.and_then(|path| model.project.locate("", path).file()));
+                files.extend(scene.and_then(|scene| scene.external(value)?.location.file()));
             });
         }
-    }
-    // A script may build a path from parts, so the bare name of a scene in a string counts too.
-    let strings = texts.par_iter().flat_map_iter(|text| text.split('"').skip(1).step_by(2));
-    let names: FxHashSet<_> =
-        strings.map(|text| text.rsplit('/').next().unwrap_or(text).trim_end_matches(".tscn")).collect();
-    instanced.retain(|&id| {
-        let file = model.project.file(id);
-        let stem = file.path.rsplit('/').next().unwrap_or_default().trim_end_matches(".tscn");
-        let is_named =
-            names.contains(stem) || file.uid.is_some_and(|uid| names.contains(&uid.to_string()["uid://".len()..]));
-        file.kind == FileKind::Scene && !named.contains(&id) && !is_named
+        files
     });
+    let referred_to: FxHashSet<_> = referred_to.collect();
+    let instanced = scenes()
+        .flat_map_iter(|scene| (0..scene.nodes.len()).filter_map(|index| scene.instanced_file(index).flatten()));
+    let mut instanced: FxHashSet<_> = instanced.collect();
+    instanced.retain(|file| !referred_to.contains(file) && !is_named(model.project.file(*file), names));
     instanced
 }
 

@@ -1,6 +1,7 @@
 use gdlore_semantic::{Arity, FactKind};
 
 use crate::context::{Context, Draft};
+use crate::format::counted;
 use crate::teach;
 
 pub(super) fn run(context: &Context<'_, '_>) -> Vec<Draft> {
@@ -9,7 +10,7 @@ pub(super) fn run(context: &Context<'_, '_>) -> Vec<Draft> {
         let message = match candidates[..] {
             [] => format!("`{name}` takes no arguments here, but gets {given}"),
             [only] => format!("`{name}` takes {}, but gets {given}", wanted(only.arity())),
-            _ => format!("no constructor of `{name}` takes {}", teach::count(*given, "argument")),
+            _ => format!("no constructor of `{name}` takes {}", counted(*given, "argument")),
         };
         let signatures: Vec<_> =
             candidates.iter().map(|&candidate| format!("`{}`", teach::signature(context.model, candidate))).collect();
@@ -20,8 +21,8 @@ pub(super) fn run(context: &Context<'_, '_>) -> Vec<Draft> {
 pub(super) fn wanted(Arity { least, most }: Arity) -> String {
     match most {
         0 => "no arguments".to_owned(),
-        usize::MAX => format!("at least {}", teach::count(least, "argument")),
-        _ if least == most => teach::count(least, "argument"),
+        usize::MAX => format!("at least {}", counted(least, "argument")),
+        _ if least == most => counted(least, "argument"),
         _ => format!("{least} to {most} arguments"),
     }
 }

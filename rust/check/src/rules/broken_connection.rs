@@ -3,6 +3,7 @@ use gdlore_syntax::resource::{Section, Value};
 
 use super::argument_count::wanted;
 use crate::context::{Context, Draft};
+use crate::format::counted;
 use crate::teach;
 
 /// The flag that makes a connection pass its emitter too.
@@ -37,7 +38,7 @@ fn mismatch(
     };
     draft(format!(
         "`{signal}` passes {}, but `{method}` takes {}, so it is never called",
-        teach::count(passed, "argument"),
+        counted(passed, "argument"),
         wanted(arity)
     ))
     .help(help)
@@ -52,6 +53,9 @@ struct Connection<'c, 'm, 'a> {
 
 impl<'a> Connection<'_, '_, 'a> {
     fn check(&mut self) -> Option<()> {
+        if self.is_leftover() {
+            return None;
+        }
         let (signal, method) = (self.end("from", "signal", Usage::Signal), self.end("to", "method", Usage::Method));
         let (signal, method) = (signal?, method?);
         let number = |key| self.section.field(key).and_then(Value::as_int).unwrap_or(0);
@@ -64,15 +68,25 @@ impl<'a> Connection<'_, '_, 'a> {
             least: arity.least.saturating_add(unbound).saturating_sub(bound),
             most: arity.most.saturating_add(unbound).saturating_sub(bound),
         };
-        if !arity.accepts(passed)
-            && !(matches!(signal, MemberRef::Project(_)) && self.context.facts.may_be_emitted_for(signal.name(), taken))
-        {
+        let may_fit =
+            || matches!(signal, MemberRef::Project(_)) && self.context.facts.may_be_emitted_for(signal.name(), taken);
+        if !arity.accepts(passed) && !may_fit() {
             let span = self.section.field("method")?.span;
             self.drafts.push(mismatch(signal.name(), passed, method.name(), arity, "`unbinds=n`", |message| {
                 Draft::new(self.scene.file, span, message)
             }));
         }
         Some(())
+    }
+
+    /// The editor saves the connections inside nodes that a tile map or a tool script has made, without those nodes.
+    fn is_leftover(&self) -> bool {
+        let model = self.context.model;
+        let lost = |key| match model.follow(&model.root(self.scene.file)?, self.section.text_field(key)?) {
+            Step::Missing(miss) => Some((miss.parent?.path(), miss.segment)),
+            _ => None,
+        };
+        lost("from").is_some_and(|from| Some(from) == lost("to"))
     }
 
     /// The signal or method at one end of the connection.

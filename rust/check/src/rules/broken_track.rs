@@ -4,6 +4,7 @@ use gdlore_semantic::{NodeRef, ResourceRef, Step, Ty, Usage};
 use gdlore_syntax::resource::{Entry, Section, Value, ValueKind};
 use rayon::prelude::*;
 
+use super::unknown_shader_parameter as uniform;
 use crate::context::{Context, Draft};
 use crate::teach;
 
@@ -87,6 +88,13 @@ impl<'a> Track<'_, '_, 'a> {
         Some(match self.get("type")?.as_str()? {
             "value" | "bezier" => {
                 let miss = model.follow_properties(&target, properties)?;
+                if let Some(name) =
+                    miss.name.strip_prefix(uniform::PREFIX).filter(|_| !facts.resource_may_change(&miss.receiver))
+                {
+                    return Some(vec![uniform::word(model, &miss.receiver, name, |message| {
+                        self.draft(written, message)
+                    })]);
+                }
                 // A skeleton's tracks name its bones.
                 let is_bone = model.engine_class(&miss.receiver) == Some("Skeleton3D");
                 missing(written, &miss.receiver, &miss.name, Usage::Property).into_iter().filter(|_| !is_bone).collect()

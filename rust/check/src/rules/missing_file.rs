@@ -24,7 +24,10 @@ pub(super) fn run(context: &Context<'_, '_>) -> Vec<Draft> {
     let project = context.model.project;
     let mut drafts = context.each_fact(|fact| {
         let FactKind::BadPath { path, location, .. } = &fact.kind else { return None };
-        (!path.starts_with("uid://")).then(|| teach::path(project, |message| context.at(fact, message), path, location))
+        // A class works without its icon.
+        let is_icon = context.model.script(fact.script).text[..fact.span.start as usize].ends_with("@icon(");
+        let draft = |message| if is_icon { context.at(fact, message).warning() } else { context.at(fact, message) };
+        (!path.starts_with("uid://")).then(|| teach::path(project, draft, path, location))
     });
     let mut check = |file: FileId, span: Span, path: &str| {
         let location = project.locate(&project.file(file).path, path);
@@ -68,6 +71,6 @@ pub(super) fn configured_paths<'a>(context: &Context<'_, 'a>) -> Vec<(Span, &'a 
         .flat_map(|value| std::iter::once(value).chain(value.items()))
         .filter_map(|value: &Value<'a>| Some((value.span, value.as_str()?)));
     let autoloads = settings.autoloads.iter().map(|autoload| (autoload.entry.value.span, autoload.path));
-    // Our own addon is often left out of version control.
-    paths.chain(autoloads).filter(|(_, path)| !path.is_empty() && !path.starts_with("res://addons/gdlore/")).collect()
+    // A plugin may go by its folder's bare name. Our own addon is often left out of version control.
+    paths.chain(autoloads).filter(|(_, path)| path.contains('/') && !path.starts_with("res://addons/gdlore/")).collect()
 }

@@ -31,8 +31,8 @@ pub(super) fn run(context: &Context<'_, '_>) -> Vec<Draft> {
 fn holds_nodes<'a>(context: &Context<'_, 'a>, declared: &Declared<'_, 'a>, entry: &Entry<'a>) -> bool {
     let is_engine_path = || {
         let member = context.model.object_member(&declared.object, &entry.key, Usage::Property).found();
-        // A mesh keeps the path of a skeleton whether or not it has a skin.
-        entry.key != "skeleton"
+        // A mesh keeps the path of a skeleton whether or not it has a skin, and a track starts from the animated root.
+        !matches!(&*entry.key, "skeleton" | "root_motion_track")
             && matches!(member, Some(MemberRef::Engine(found)) if matches!(&found.member.ty, Type::Named(name) if name == "NodePath"))
     };
     declared.lists_as_node_path(&entry.key)
@@ -41,9 +41,8 @@ fn holds_nodes<'a>(context: &Context<'_, 'a>, declared: &Declared<'_, 'a>, entry
 
 pub(super) fn word(context: &Context<'_, '_>, misses: &[NodeMiss<'_>], draft: impl FnOnce(String) -> Draft) -> Draft {
     let miss = &misses[0];
-    let is_shared = misses
-        .iter()
-        .any(|other| other.parent.as_ref().map(|node| node.file()) != miss.parent.as_ref().map(|node| node.file()));
+    let scene = |miss: &NodeMiss<'_>| Some(context.model.scene(miss.parent.as_ref()?.file())?.file);
+    let is_shared = misses.iter().filter_map(scene).any(|other| Some(other) != scene(miss));
     let message = teach::node_message(context.model, miss)
         + if is_shared { ", nor in the other scenes that this runs in" } else { "" };
     teach::node(context.model, miss).apply(draft(message), miss.segment.trim_start_matches('%'))

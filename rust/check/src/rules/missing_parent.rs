@@ -47,7 +47,11 @@ fn check(context: &Context<'_, '_>, scene: &Scene<'_>, index: usize, section: &S
         let draft =
             Draft::new(scene.file, written.span, format!("the parent `{path}` of `{name}` does not exist")).help(help);
         // Godot 4.6 then looks for the parent by its id.
-        if section.field("parent_id_path").is_some() { draft.note() } else { draft }
+        match (section.field("parent_id_path"), scene.nodes[index].creates_node()) {
+            (Some(_), _) => draft.note(),
+            (None, false) => draft.warning(),
+            (None, true) => draft,
+        }
     } else if upwards().any(|other| scene.instanced_file(other).is_some()) {
         Draft::new(
             scene.file,

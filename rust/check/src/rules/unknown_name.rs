@@ -1,5 +1,5 @@
 use gdlore_api::{GLOBAL_SCOPES, MemberKind};
-use gdlore_semantic::{ClassRef, FactKind, NameRole, Syntax, Ty, Usage};
+use gdlore_semantic::{ClassRef, FactKind, MemberRef, NameRole, Syntax, Ty, Usage};
 
 use crate::context::{Context, Draft};
 use crate::teach;
@@ -16,7 +16,12 @@ pub(super) fn run(context: &Context<'_, '_>) -> Vec<Draft> {
         }
         if *role != NameRole::Type {
             let globals = GLOBAL_SCOPES.iter().flat_map(|scope| api.members(scope)).filter(|found| usage.fits(found.member.kind));
-            candidates.extend(globals.map(|found| &*found.member.name).chain(model.member_names(&own, usage)).chain(locals.iter().copied()));
+            candidates.extend(globals.map(|found| &*found.member.name).chain(model.members(&own, usage).into_iter().map(MemberRef::name)).chain(locals.iter().copied()));
+        }
+        // Of two names that are as near, the script's own is the likelier.
+        let is_own = |other: &&str| locals.contains(other) || model.script_member(*class, other).is_some();
+        if let Some(near) = gdlore_api::closest(name, candidates.iter().copied().filter(is_own)) {
+            candidates = vec![near];
         }
         let draft = context.at(fact, match role {
             NameRole::Value => format!("`{name}` is not declared"),

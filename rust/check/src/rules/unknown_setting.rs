@@ -3,20 +3,6 @@ use gdlore_semantic::Model;
 
 use crate::context::{Context, Draft};
 
-/// Branches whose keys the user makes up, or that only other builds of the engine have.
-const OPEN_BRANCHES: [&str; 10] = [
-    "autoload",
-    "dotnet",
-    "editor_overrides",
-    "editor_plugins",
-    "file_customization",
-    "global_group",
-    "importer_defaults",
-    "input",
-    "mono",
-    "shader_globals",
-];
-
 pub(super) fn run(context: &Context<'_, '_>) -> Vec<Draft> {
     let model = context.model;
     let Some((file, document)) =
@@ -25,19 +11,22 @@ pub(super) fn run(context: &Context<'_, '_>) -> Vec<Draft> {
         return Vec::new();
     };
     let mut drafts = Vec::new();
-    for section in
-        document.sections.iter().filter(|section| !section.name.is_empty() && !OPEN_BRANCHES.contains(&section.name))
-    {
+    for section in document.sections.iter().filter(|section| !section.name.is_empty()) {
         for entry in &section.properties {
             // `key.feature` overrides `key` where the game has that feature.
             let written = entry.key.split('.').next().unwrap_or_default();
             let key = format!("{}/{written}", section.name);
-            if model.api.setting(&key).is_none() && !is_read_by_the_project(model, &key) {
+            if model.api.setting(&key).is_none() && !is_unlisted(&key) && !is_read_by_the_project(model, &key) {
                 drafts.extend(word(model, section.name, written, |message| Draft::new(file, entry.key_span, message)));
             }
         }
     }
     drafts
+}
+
+fn is_unlisted(key: &str) -> bool {
+    let mut listed = include_str!("../../data/unlisted_settings.txt").lines();
+    listed.any(|line| line == key || (line.ends_with('/') && key.starts_with(line)))
 }
 
 /// A script may put a key together from its branch and its last part.

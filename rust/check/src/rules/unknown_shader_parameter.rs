@@ -38,7 +38,7 @@ pub(super) fn run(context: &Context<'_, '_>) -> Vec<Draft> {
     drafts
 }
 
-fn word<'a>(model: &Model<'a>, material: &Ty<'a>, name: &str, draft: impl FnOnce(String) -> Draft) -> Draft {
+pub(super) fn word<'a>(model: &Model<'a>, material: &Ty<'a>, name: &str, draft: impl FnOnce(String) -> Draft) -> Draft {
     let Some(uniforms) = material.objects().first().and_then(|material| model.uniforms(material)) else {
         return draft(format!("`{}` has no shader parameters", model.type_label(material)))
             .help("They are on its material: `material:shader_parameter/...`.".to_owned());

@@ -114,7 +114,7 @@ impl<'a> Inference<'_, 'a> {
         match (name.text, arguments) {
             ("Callable", [object, method]) => self.record.method_by_name(&object.ty, method, None),
             ("Signal", [object, signal]) => {
-                drop(self.record.quoted_member(&object.ty, signal, Usage::Signal, Mention::Quoted))
+                _ = self.record.quoted_member(&object.ty, signal, Usage::Signal, Mention::Quoted)
             }
             ("String" | "StringName" | "NodePath", [text]) => return Ty::Text(&class.name, text.ty.patterns()),
             _ => {}
@@ -168,10 +168,11 @@ impl<'a> Inference<'_, 'a> {
         }
         match self.model.instance(*class) {
             Ty::Objects(objects) => Object { is_exact: true, ..objects[0].clone() }.into(),
-            _ => {
+            Ty::Builtin(_) => {
                 self.record.member(receiver, name.text, name.span, Usage::Method, Mention::Written);
                 Ty::Opaque
             }
+            _ => Ty::Opaque,
         }
     }
 

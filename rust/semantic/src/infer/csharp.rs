@@ -150,7 +150,9 @@ impl<'a> Walk<'_, '_, 'a> {
             }
             return instance(
                 self.record.model,
-                used.type_argument.filter(|_| name.starts_with("Instantiate")).map(|argument| argument.text),
+                used.type_argument
+                    .filter(|_| ["Instantiate", "GetNode"].iter().any(|start| name.starts_with(start)))
+                    .map(|argument| argument.text),
             );
         };
         self.record.engine_member_used(engine, found, used.name.span);
@@ -206,7 +208,11 @@ impl<'a> Walk<'_, '_, 'a> {
         let is_lowercase = model.api.member(engine, name).is_some() && name.contains('_');
         let is_near = || {
             let names: Vec<_> = model.api.members(engine).map(|found| to_pascal_case(&found.member.name)).collect();
-            name.len() > 4 && names.iter().any(|known| strsim::osa_distance(known, name) <= name.len().min(10) / 5)
+            // A variation by a package keeps the whole name and adds to it, as `AddChildEx` does.
+            let is_slip_for = |known: &String| {
+                !name.starts_with(known) && strsim::osa_distance(known, name) <= name.len().min(10) / 5
+            };
+            name.len() > 4 && names.iter().any(is_slip_for)
         };
         match (used.receiver, &used.arguments) {
             // A bare name may be a type or a namespace, or come from an outer class or a static import.

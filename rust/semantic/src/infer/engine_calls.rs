@@ -5,7 +5,7 @@ use gdlore_syntax::{Name, Span};
 
 use super::{Argument, Record};
 use crate::changes::Change;
-use crate::{ClassRef, FactKind, Lookup, MemberRef, Mention, Object, Origin, Pattern, Step, Ty, Usage};
+use crate::{ClassRef, FactKind, Lookup, MemberRef, Mention, Object, Origin, Pattern, ScriptState, Step, Ty, Usage};
 
 impl<'a> Record<'_, 'a> {
     /// `class` declares the method, or is `None` if the receiver is unknown. Returns the result if that is known better
@@ -96,7 +96,7 @@ impl<'a> Record<'_, 'a> {
                 self.quoted_member(&Ty::Unknown, name, Usage::Method, Mention::QuotedQuietly);
             }
             (Some("Object"), "set" | "set_deferred", [name, _]) => {
-                drop(self.quoted_member(receiver, name, Usage::Property, Mention::QuotedQuietly))
+                self.quoted_member(receiver, name, Usage::Property, Mention::QuotedQuietly);
             }
             _ => {}
         }
@@ -176,7 +176,10 @@ impl<'a> Record<'_, 'a> {
     pub(super) fn property_set(&mut self, receiver: &Ty<'a>, property: &str, value: &Argument<'a>) {
         let is_resource = property.contains("material") || matches!(property, "shader" | "sprite_frames" | "next_pass");
         let is_animation = matches!(property, "animation" | "current_animation" | "assigned_animation");
-        if !is_resource && !is_animation && !matches!(property, "name" | "unique_name_in_owner" | "script") {
+        if !is_resource
+            && !is_animation
+            && !matches!(property, "name" | "unique_name_in_owner" | "script" | "source_code")
+        {
             return;
         }
         if receiver.builtin_name().is_some()
@@ -186,6 +189,7 @@ impl<'a> Record<'_, 'a> {
         }
         match property {
             "name" => value.ty.patterns().iter().for_each(|name| self.change(Change::Rename { node: receiver.clone(), name: name.clone() })),
+            "source_code" => self.change(Change::GeneratedScript),
             "unique_name_in_owner" => self.change(Change::UniqueName),
             "script" => self.change(Change::Script { target: receiver.clone(), script: value.ty.clone() }),
             _ if is_animation => self.animation(receiver, value),
@@ -218,12 +222,12 @@ impl<'a> Record<'_, 'a> {
     /// The node at `path`. With a span, a path that leads nowhere is recorded there.
     pub(super) fn get_node(&mut self, from: &Ty<'a>, path: &str, span: Option<Span>) -> Ty<'a> {
         let model = self.model;
-        let starts: Option<Vec<_>> = from.objects().iter().map(Object::node).collect();
+        let starts: Vec<_> = from.objects().iter().map(Object::node).collect::<Option<_>>().unwrap_or_default();
         let outcome = match path.starts_with('/').then(|| model.follow_absolute(path)) {
             Some(Step::Found(node)) => Ok(vec![node]),
             Some(Step::Missing(miss)) => Err(vec![miss]),
             Some(_) => Ok(Vec::new()),
-            None => model.follow_all(starts.unwrap_or_default(), path),
+            None => model.follow_all(starts.iter().copied(), path),
         };
         match (outcome, span) {
             (Ok(mut nodes), _) if !nodes.is_empty() => {
@@ -234,10 +238,16 @@ impl<'a> Record<'_, 'a> {
                 });
                 return Ty::Objects(nodes.iter().map(|node| model.node_object(node)).collect());
             }
-            (Err(misses), Some(span)) if !path.is_empty() => self.fact(span, FactKind::MissingNode { misses }),
+            (Err(misses), Some(span)) if !path.is_empty() => {
+                self.fact(span, FactKind::MissingNode { misses });
+                return Ty::Opaque;
+            }
             _ => {}
         }
-        if matches!(from, Ty::Opaque) { Ty::Opaque } else { model.instance(ClassRef::Engine("Node")) }
+        // A scene that we cannot read may have scripts of its own.
+        let is_unread =
+            matches!(from, Ty::Opaque) || starts.iter().any(|start| matches!(model.follow(start, path), Step::Unknown));
+        if is_unread { Ty::Opaque } else { model.instance(ClassRef::Engine("Node")) }
     }
 
     fn instantiate(&self, scene: &Ty<'a>) -> Ty<'a> {
@@ -248,7 +258,12 @@ impl<'a> Record<'_, 'a> {
             .collect();
         match roots.filter(|roots| !roots.is_empty()) {
             Some(roots) => Ty::Objects(roots.into()),
-            None => Object { origin: Origin::SomeScene, ..self.model.declared_object(ClassRef::Engine("Node")) }.into(),
+            None => {
+                let is_unread = scene.objects().iter().any(|scene| scene.resource().is_some());
+                let script = if is_unread { ScriptState::Unknown } else { ScriptState::None };
+                Object { origin: Origin::SomeScene, script, ..self.model.declared_object(ClassRef::Engine("Node")) }
+                    .into()
+            }
         }
     }
 

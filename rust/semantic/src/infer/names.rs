@@ -90,20 +90,19 @@ impl<'a> Inference<'_, 'a> {
         is_wanted: impl Fn(MemberKind) -> bool,
     ) -> Option<MemberRef<'a>> {
         let (model, api) = (self.model, self.model.api);
-        for class in std::iter::successors(Some(self.scope.class), |&class| model.class(class).outer) {
-            if let Some(member) = model.script_member(class, name.text).filter(|member| is_wanted(member.kind)) {
-                return Some(MemberRef::Project(member));
-            }
-            let Some(base) = model.engine_base(class) else { continue };
-            if let Some(found) = api
-                .members_named(base, name.text)
-                .find(|found| found.member.kind.is_reached_by_name() && is_wanted(found.member.kind))
-            {
-                self.record.engine_member_used(Some(base), found, name.span);
-                return Some(MemberRef::Engine(found));
-            }
+        let of_project = |class| model.script_member(class, name.text).filter(|member| is_wanted(member.kind));
+        if let Some(member) = of_project(self.scope.class) {
+            return Some(MemberRef::Project(member));
         }
-        None
+        let base = model.engine_base(self.scope.class);
+        let mut inherited = base.into_iter().flat_map(|base| api.members_named(base, name.text));
+        match inherited.find(|found| found.member.kind.is_reached_by_name() && is_wanted(found.member.kind)) {
+            Some(found) => {
+                self.record.engine_member_used(base, found, name.span);
+                Some(MemberRef::Engine(found))
+            }
+            None => model.outer_classes(self.scope.class).into_iter().find_map(of_project).map(MemberRef::Project),
+        }
     }
 
     fn global(&mut self, name: Name<'a>, role: NameRole) -> Option<Ty<'a>> {
@@ -134,7 +133,7 @@ impl<'a> Inference<'_, 'a> {
 
     pub(super) fn unknown_name(&mut self, name: Name<'a>, role: NameRole) -> Ty<'a> {
         let model = self.model;
-        let mut scopes = std::iter::successors(Some(self.scope.class), |&class| model.class(class).outer);
+        let mut scopes = std::iter::once(self.scope.class).chain(model.outer_classes(self.scope.class));
         // The name after `extends` cannot come from the base that it fails to give.
         let is_base =
             |class| model.class(class).syntax.and_then(|syntax| syntax.extends.as_ref()?.names.first()) == Some(&name);

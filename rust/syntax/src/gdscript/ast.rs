@@ -13,6 +13,8 @@ pub struct Script<'a> {
     pub assigned: Vec<Name<'a>>,
     /// Each `x` of a `something.x = ...`, `something.x.set_script(...)` or `set("x", ...)`.
     pub assigned_fields: Vec<&'a str>,
+    /// Each `X` of an `X.new()`.
+    pub constructed: Vec<&'a str>,
 }
 
 /// A keyword or form of Godot 3 that Godot 4 refuses.

@@ -110,7 +110,12 @@ impl<'a> Parser<'a> {
                 self.note_assigned(receiver);
                 name.text
             }
-            ExprKind::Attribute(_, name) => name.text,
+            ExprKind::Attribute(receiver, name) => {
+                if let ("new", ExprKind::Identifier(class)) = (name.text, &receiver.kind) {
+                    self.script.constructed.push(class);
+                }
+                name.text
+            }
             ExprKind::Identifier(name) => name,
             _ => "",
         };

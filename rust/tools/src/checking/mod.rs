@@ -4,7 +4,7 @@ mod answer;
 pub(crate) mod compiler;
 mod repair;
 
-use std::path::Path;
+use std::path::{self, Path, PathBuf};
 use std::thread;
 
 use gdlore_api::{Api, Version};
@@ -77,4 +77,11 @@ pub(crate) fn inside(root: &Path, path: &str) -> Result<String> {
     let inside = given.ancestors().find(is_root).and_then(|folder| given.strip_prefix(folder).ok());
     let outside = || Error::Argument(format!("`{path}` is outside the project in {}", root.display()));
     Ok(inside.ok_or_else(outside)?.to_string_lossy().into_owned())
+}
+
+/// A path that names nothing in the working folder counts from the project's.
+pub(crate) fn from_working_folder(given: String) -> String {
+    let absolute = path::absolute(&given).ok().filter(|path| path.exists());
+    let tidy = |path: PathBuf| if path.is_dir() { dunce::canonicalize(path).ok() } else { Some(path) };
+    absolute.and_then(tidy).map_or(given, |path| path.to_string_lossy().into_owned())
 }

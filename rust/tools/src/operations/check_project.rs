@@ -1,10 +1,10 @@
 //! Our rules and Godot's compiler, on files, folders or the whole project.
 
+use std::fs;
 use std::io::{self, Read};
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
-use std::{fs, path};
 
 use gdlore_check::baseline::{self, Baseline};
 use gdlore_check::format::counted;
@@ -145,7 +145,7 @@ impl Operation for CheckProject {
         let is_piped = self.paths == [STANDARD_INPUT];
         let SnippetFlags { names, language, path } = std::mem::take(&mut self.flags.snippet);
         if !is_piped && names.is_empty() && language.is_none() && path.is_none() {
-            self.paths = self.paths.into_iter().map(from_working_folder).collect();
+            self.paths = self.paths.into_iter().map(checking::from_working_folder).collect();
             return Ok(Job::new(self));
         } else if !is_piped && (names.is_empty() || !self.paths.is_empty()) {
             return Err(Error::Argument("--language and --as go with `check -`, and --name takes no path".to_owned()));
@@ -161,20 +161,13 @@ impl Operation for CheckProject {
         Ok(Job::new(CheckCode {
             code: is_piped.then(read).transpose()?,
             language,
-            path: path.map(from_working_folder),
+            path: path.map(checking::from_working_folder),
             names,
             no_compiler: self.no_compiler,
             target: self.target,
             fail_on: self.flags.fail_on,
         }))
     }
-}
-
-/// A path that names nothing in the working folder counts from the project's.
-fn from_working_folder(given: String) -> String {
-    let absolute = path::absolute(&given).ok().filter(|path| path.exists());
-    let tidy = |path: PathBuf| if path.is_dir() { dunce::canonicalize(path).ok() } else { Some(path) };
-    absolute.and_then(tidy).map_or(given, |path| path.to_string_lossy().into_owned())
 }
 
 impl Flags {

@@ -4,6 +4,7 @@ use crate::Entry;
 
 pub mod check_code;
 pub mod check_project;
+pub mod explain;
 pub mod get_class;
 pub mod get_console;
 pub mod get_conventions;
@@ -13,12 +14,14 @@ pub mod pack_docs;
 pub mod read_doc;
 pub mod run_scene;
 pub mod search_docs;
+pub mod search_project;
 pub mod set_docs_path;
 pub mod setup;
 pub mod sync_docs;
 
 pub use check_code::CheckCode;
 pub use check_project::CheckProject;
+pub use explain::Explain;
 pub use get_class::GetClass;
 pub use get_console::GetConsole;
 pub use get_conventions::GetConventions;
@@ -28,6 +31,7 @@ pub use pack_docs::PackDocs;
 pub use read_doc::ReadDoc;
 pub use run_scene::RunScene;
 pub use search_docs::SearchDocs;
+pub use search_project::SearchProject;
 pub use set_docs_path::SetDocsPath;
 pub use setup::Setup;
 pub use sync_docs::SyncDocs;
@@ -43,8 +47,10 @@ pub const ALL: &[Entry] = &[
     Entry::of::<GetConventions>(),
 
     // Checking.
+    Entry::of::<SearchProject>(),
     Entry::of::<CheckProject>(),
     Entry::of::<CheckCode>(),
+    Entry::of::<Explain>(),
 
     // Running.
     Entry::of::<RunScene>(),

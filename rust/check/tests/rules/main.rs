@@ -1,0 +1,30 @@
+//! Our rules on small projects, against the real engine's API.
+
+mod bad_input;
+mod engine_tables;
+mod markdown;
+mod snippets;
+mod suppression;
+
+use gdlore_api::Version;
+use gdlore_check::{Report, Selection, check};
+use gdlore_project::Project;
+use gdlore_testing::Sandbox;
+
+/// A project of these files, and of a bare project.godot unless they have one.
+fn sandbox(files: &[(&str, &str)]) -> Sandbox {
+    let sandbox = Sandbox::empty();
+    sandbox.write("project.godot", "config_version=5\n");
+    files.iter().for_each(|(path, text)| sandbox.write(path, text));
+    sandbox
+}
+
+fn check_all(sandbox: &Sandbox, target: Option<Version>) -> Report {
+    let project = Project::open(&sandbox.project()).unwrap();
+    check(&project, gdlore_testing::engine(), &Selection::new(&project, &[], false).unwrap(), target)
+}
+
+/// Each finding as `file:line rule`.
+fn places(report: &Report) -> Vec<String> {
+    report.findings.iter().map(|finding| format!("{}:{} {}", finding.file, finding.line, finding.rule)).collect()
+}
