@@ -2,6 +2,8 @@
 
 mod commands;
 mod progress;
+#[cfg(test)]
+mod reference;
 mod serve;
 
 use std::ffi::OsString;

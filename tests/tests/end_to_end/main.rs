@@ -1,9 +1,11 @@
 //! gdlore as its users meet it: the built binary and addon, a real Godot and real MCP clients.
 
+mod architecture;
 mod command_line;
 mod compiler;
 mod connections;
 mod console;
 mod gate;
+mod headless;
 mod plugin;
 mod setup;
