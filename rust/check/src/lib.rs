@@ -79,3 +79,8 @@ pub fn check(project: &Project, api: &Api, selection: &Selection, target: Option
     report.sort();
     report
 }
+
+/// The classes of the project's scripts, in the form of the engine's.
+pub fn project_classes(project: &Project, api: &Api) -> Vec<gdlore_api::Class> {
+    gdlore_semantic::analyse(project, api, |model| model.describe_classes())
+}

@@ -5,7 +5,7 @@ use gdlore_docs::reference::ClassAnswer;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::{About, Answer, Call, Operation, Result, library};
+use crate::{About, Answer, Call, Operation, Result, checking, library};
 
 #[derive(Debug, Default, clap::Args, Deserialize, JsonSchema)]
 pub struct GetClass {
@@ -34,10 +34,16 @@ impl Operation for GetClass {
 pub(super) fn with_scripts<T>(call: &Call, shelf: &Shelf, ask: impl Fn(&Shelf) -> gdlore_docs::Result<T>) -> Result<T> {
     match ask(shelf) {
         Err(gdlore_docs::Error::NotFound(_)) if call.context.project_root().is_some() => {
-            Ok(ask(&shelf.with_classes(Vec::new()))?)
+            Ok(ask(&with_project(call, shelf)?)?)
         }
         answer => Ok(answer?),
     }
+}
+
+/// The shelf with the classes of the project's scripts, if there is a project.
+pub(super) fn with_project(call: &Call, shelf: &Shelf) -> Result<Shelf> {
+    let Some(root) = call.context.project_root() else { return Ok(shelf.clone()) };
+    Ok(shelf.with_classes(gdlore_check::project_classes(&checking::open(root)?, shelf.api())))
 }
 
 impl Answer for ClassAnswer {
