@@ -9,6 +9,7 @@ use godot::classes::{EditorInterface, EditorPlugin, GDExtensionManager, INode, P
 use godot::prelude::*;
 
 use crate::debugger::GdloreDebugger;
+use crate::dock::Dock;
 use crate::extension_classes::ExtensionClasses;
 use crate::main_thread::{self, Queue};
 use crate::player::{EditorState, Player};
@@ -33,7 +34,7 @@ pub(crate) struct Services {
 
 struct Running {
     queue: Queue,
-    services: Rc<Services>,
+    _dock: Dock,
     plugin: Gd<EditorPlugin>,
     debugger: Gd<GdloreDebugger>,
     classes: ExtensionClasses,
@@ -54,7 +55,6 @@ impl INode for GdloreHost {
         let Some(mut running) = self.running.take() else { return };
         running.plugin.remove_debugger_plugin(&running.debugger);
         running.debugger.bind_mut().context = None;
-        log::info!("the plugin stops; the server was {:?}", running.services.serving.state());
     }
 
     fn process(&mut self, _delta: f64) {
@@ -109,8 +109,7 @@ impl GdloreHost {
         plugin.add_debugger_plugin(&debugger);
         self.connect_signals();
         let services = Rc::new(Services { serving: Serving::start(&context), context });
-        log::info!("the plugin starts on {:?}", services.context.project_root());
-        Ok(Running { queue, services, plugin, debugger, classes })
+        Ok(Running { queue, _dock: Dock::open(plugin.clone(), &services), plugin, debugger, classes })
     }
 
     /// Godot undoes these when the node is freed.

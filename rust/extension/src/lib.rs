@@ -5,6 +5,7 @@
 
 mod command_line;
 mod debugger;
+mod dock;
 mod extension_classes;
 mod host;
 mod main_thread;

@@ -1,0 +1,113 @@
+//! The findings as rows: filtered, grouped and folded. It needs no engine, and so runs off the main thread.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, HashSet};
+use std::sync::Arc;
+
+use gdlore_check::{Finding, Report, Severity};
+
+use crate::dock::rows::Row;
+
+pub(super) const SEVERITIES: [(Severity, &str); 3] =
+    [(Severity::Error, "StatusError"), (Severity::Warning, "StatusWarning"), (Severity::Note, "NodeInfo")];
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) enum Grouping {
+    #[default]
+    File,
+    Rule,
+    Severity,
+}
+
+pub(super) const GROUPINGS: [(Grouping, &str); 3] =
+    [(Grouping::File, "File"), (Grouping::Rule, "Rule"), (Grouping::Severity, "Severity")];
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Filter {
+    /// Each must be in a finding's file, rule or message.
+    pub(super) words: String,
+    pub(super) hidden: Vec<Severity>,
+    pub(super) grouping: Grouping,
+    pub(super) folded: HashSet<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) enum Item {
+    Group(String),
+    /// By its index in the report.
+    Finding(usize),
+}
+
+#[derive(Default)]
+pub(super) struct Listing {
+    pub(super) report: Arc<Report>,
+    /// What each row stands for.
+    pub(super) items: Vec<Item>,
+}
+
+impl Listing {
+    /// The groups with the gravest findings come first.
+    pub(super) fn new(report: Arc<Report>, filter: &Filter) -> (Listing, Vec<Row>) {
+        let words = filter.words.to_lowercase();
+        let passes = |finding: &Finding| {
+            let text = || format!("{} {} {}", finding.file, finding.rule, finding.message).to_lowercase();
+            !filter.hidden.contains(&finding.severity) && words.split_whitespace().all(|word| text().contains(word))
+        };
+        let mut groups: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
+        for (index, finding) in report.findings.iter().enumerate().filter(|(_, finding)| passes(finding)) {
+            let name = match filter.grouping {
+                Grouping::File => &finding.file,
+                Grouping::Rule => &finding.rule,
+                Grouping::Severity => ["Notes", "Warnings", "Errors"][finding.severity as usize],
+            };
+            groups.entry(name).or_default().push(index);
+        }
+        let mut groups: Vec<_> = groups.into_iter().collect();
+        groups.sort_by_cached_key(|(_, members)| {
+            Reverse(members.iter().map(|&index| report.findings[index].severity).max())
+        });
+
+        let (mut items, mut rows) = (Vec::new(), Vec::new());
+        for (name, members) in groups {
+            let is_folded = filter.folded.contains(name);
+            // In a narrow dock it is the end of a row that is cut.
+            let text = name.rsplit_once('/').map_or(name.to_owned(), |(folder, file)| format!("{file}  ({folder})"));
+            let icon = if is_folded { "GuiTreeArrowRight" } else { "GuiTreeArrowDown" };
+            items.push(Item::Group(name.to_owned()));
+            rows.push(Row { icon, text, aside: members.len().to_string(), ..Row::default() });
+            for index in members.into_iter().filter(|_| !is_folded) {
+                items.push(Item::Finding(index));
+                rows.push(row(&report.findings[index], filter.grouping));
+            }
+        }
+        (Listing { report, items }, rows)
+    }
+
+    pub(super) fn finding(&self, row: usize) -> Option<&Finding> {
+        match self.items.get(row)? {
+            Item::Finding(index) => self.report.findings.get(*index),
+            Item::Group(_) => None,
+        }
+    }
+
+    /// The row that stands for what `row` did in an earlier listing, even if its line has moved.
+    pub(super) fn follow(&self, earlier: &Listing, row: usize) -> Option<usize> {
+        let Some(wanted) = earlier.finding(row) else {
+            return self.items.iter().position(|item| Some(item) == earlier.items.get(row));
+        };
+        let alike = (0..self.items.len()).filter_map(|row| Some((row, self.finding(row)?)));
+        let alike = alike.filter(|(_, finding)| finding.file == wanted.file && finding.message == wanted.message);
+        alike.min_by_key(|(_, finding)| finding.line.abs_diff(wanted.line)).map(|(row, _)| row)
+    }
+}
+
+fn row(finding: &Finding, grouping: Grouping) -> Row {
+    let file = finding.file.rsplit('/').next().filter(|_| grouping != Grouping::File).unwrap_or_default();
+    Row {
+        icon: SEVERITIES.iter().find(|(severity, _)| *severity == finding.severity).map_or("", |(_, icon)| icon),
+        is_nested: true,
+        text: finding.message.replace('`', ""),
+        aside: format!("{file}:{}", finding.line),
+        ..Row::default()
+    }
+}

@@ -1,0 +1,59 @@
+//! Taking the editor to a finding, and telling it of a change on disk.
+
+use gdlore_check::Finding;
+use godot::classes::notify::NodeNotification;
+use godot::classes::{CodeEdit, ResourceLoader, Script};
+use godot::prelude::*;
+
+use crate::dock::widgets::editor;
+
+/// Opens a script or a shader at the finding's line, a scene at its node, and a resource in the inspector.
+pub(super) fn open(finding: &Finding) {
+    let (mut editor, path) = (editor(), format!("res://{}", finding.file));
+    if finding.file.ends_with(".tscn") {
+        editor.open_scene_from_path(&path);
+        // A scene that does not load leaves the last one open.
+        let root = editor.get_edited_scene_root().filter(|root| root.get_scene_file_path() == path.as_str());
+        let node = root.and_then(|root| root.get_node_or_null(finding.node.as_deref().unwrap_or(".")));
+        if let Some((node, mut selection)) = node.zip(editor.get_selection()) {
+            selection.clear();
+            selection.add_node(&node);
+            editor.edit_node(&node);
+        }
+        return;
+    }
+    let mut loader = ResourceLoader::singleton();
+    let Some(resource) = loader.exists(&path).then(|| loader.load(&path)).flatten() else { return };
+    match resource.try_cast::<Script>() {
+        Ok(script) => {
+            editor.set_main_screen_editor("Script");
+            editor.edit_script_ex(&script).line(finding.line as i32).column(finding.column as i32).done();
+        }
+        Err(resource) => {
+            editor.edit_resource(&resource);
+            if let Some(mut code) = shader_code().filter(|_| finding.file.contains(".gdshader")) {
+                code.set_caret_line(finding.line as i32 - 1);
+                code.call_deferred("center_viewport_to_caret", &[]);
+            }
+        }
+    }
+}
+
+/// The text of the shader that is in front. The shader editor has no API for this.
+fn shader_code() -> Option<Gd<CodeEdit>> {
+    let find = |node: &Gd<Node>, class: &str| node.find_children_ex("*").type_(class).owned(false).done();
+    let editors = find(&editor().get_base_control()?.upcast(), "TextShaderEditor");
+    let mut codes =
+        editors.iter_shared().filter_map(|editor| find(&editor, "CodeEdit").front()?.try_cast::<CodeEdit>().ok());
+    codes.find(|code| code.is_visible_in_tree())
+}
+
+/// Has the editor look for changed files as it does on regaining the focus: it reloads what has no unsaved edits, and
+/// asks about the rest.
+pub(super) fn reload_changed_files() {
+    let editor = editor();
+    let main_node = editor.get_base_control().and_then(|control| control.get_parent());
+    for mut node in main_node.into_iter().chain(editor.get_script_editor().map(Gd::upcast)) {
+        node.call_deferred("notification", vslice![i32::from(NodeNotification::APPLICATION_FOCUS_IN)]);
+    }
+}

@@ -1,0 +1,349 @@
+//! A list that lays out only the rows in view. Godot's `Tree` and `ItemList` shape every row's text, which for ten
+//! thousand findings takes many frames' time.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use crossbeam_channel::Sender;
+use godot::classes::control::{FocusMode, LayoutPreset};
+use godot::classes::text_server::{LineBreakFlag, OverrunBehavior};
+use godot::classes::{
+    Control, InputEvent, InputEventMouseButton, InputEventMouseMotion, InputEventPanGesture, PanelContainer,
+    TextParagraph, VScrollBar,
+};
+use godot::global::MouseButton;
+use godot::prelude::*;
+
+use super::widgets::{add, add_filling, connect, icon, scaled};
+
+const LINES_PER_WHEEL_STEP: f32 = 3.0;
+
+/// In a list that is narrower than this, in unscaled pixels, a nested row's text has two lines.
+const NARROW: f32 = 420.0;
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Row {
+    /// The name of an editor icon.
+    pub(super) icon: &'static str,
+    pub(super) is_nested: bool,
+    pub(super) text: String,
+    /// Dimmed, at the right edge.
+    pub(super) aside: String,
+    /// Dimmed, on a second line.
+    pub(super) detail: String,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum RowEvent {
+    Selected(usize),
+    /// By a click or by Enter.
+    Activated(usize),
+    /// By the right or the left arrow key.
+    Unfolded(usize, bool),
+}
+
+pub(super) struct Rows(Rc<RefCell<View>>);
+
+struct View {
+    canvas: Gd<Control>,
+    panel: Gd<PanelContainer>,
+    scroll: Gd<VScrollBar>,
+    rows: Vec<Row>,
+    /// Where each row ends.
+    bottoms: Vec<f32>,
+    selected: Option<usize>,
+    hovered: Option<usize>,
+    /// The text, aside and detail of the rows that were drawn last.
+    shaped: HashMap<usize, [Gd<TextParagraph>; 3]>,
+}
+
+impl Rows {
+    pub(super) fn new<E: 'static>(
+        parent: &Gd<impl Inherits<Node>>,
+        name: &str,
+        events: Sender<E>,
+        wrap: fn(RowEvent) -> E,
+    ) -> Rows {
+        let panel = add_filling::<PanelContainer>(parent, &format!("{name} Panel"));
+        let mut canvas = add::<Control>(&panel, name);
+        canvas.set_focus_mode(FocusMode::ALL);
+        canvas.set_clip_contents(true);
+        canvas.set_custom_minimum_size(Vector2::new(0.0, scaled(48.0)));
+        let mut scroll = add::<VScrollBar>(&canvas, "Scroll");
+        scroll.set_anchors_preset(LayoutPreset::RIGHT_WIDE);
+        scroll.set_h_grow_direction(godot::classes::control::GrowDirection::BEGIN);
+        scroll.hide();
+        let view = View {
+            canvas: canvas.clone(),
+            panel,
+            scroll: scroll.clone(),
+            rows: Vec::new(),
+            bottoms: Vec::new(),
+            selected: None,
+            hovered: None,
+            shaped: HashMap::new(),
+        };
+        let view = Rc::new(RefCell::new(view));
+
+        // A signal that the view itself causes finds it borrowed, and has nothing to add.
+        let on = |signal, handler: Box<dyn Fn(&mut View, &Variant)>| {
+            let view = Rc::downgrade(&view);
+            connect(&canvas, signal, move |argument| {
+                if let Some(Ok(mut view)) = view.upgrade().as_deref().map(RefCell::try_borrow_mut) {
+                    handler(&mut view, argument);
+                }
+            });
+        };
+        on("draw", Box::new(|view, _| view.draw()));
+        on(
+            "resized",
+            Box::new(|view, _| {
+                view.fit();
+                view.reveal();
+            }),
+        );
+        on("mouse_exited", Box::new(|view, _| view.hover(None)));
+        on(
+            "gui_input",
+            Box::new(move |view, input| {
+                view.input(input.to()).into_iter().for_each(|event| drop(events.send(wrap(event))))
+            }),
+        );
+        scroll.connect("value_changed", &canvas.callable("queue_redraw").unbind(1));
+        Rows(view)
+    }
+
+    pub(super) fn set(&self, rows: Vec<Row>, selected: Option<usize>) {
+        let mut view = self.0.borrow_mut();
+        (view.rows, view.selected, view.hovered) = (rows, selected, None);
+        view.fit();
+        view.describe();
+    }
+
+    pub(super) fn selected(&self) -> Option<usize> {
+        self.0.borrow().selected
+    }
+
+    pub(super) fn select(&self, index: usize) {
+        self.0.borrow_mut().select(index);
+    }
+
+    pub(super) fn scroll_to_top(&self) {
+        self.0.borrow_mut().scroll.set_value(0.0);
+    }
+
+    pub(super) fn control(&self) -> Gd<Control> {
+        self.0.borrow().canvas.clone()
+    }
+
+    pub(super) fn panel(&self) -> Gd<PanelContainer> {
+        self.0.borrow().panel.clone()
+    }
+
+    pub(super) fn restyle(&self) {
+        let mut view = self.0.borrow_mut();
+        if let Some(background) = view.canvas.get_theme_stylebox_ex("panel").theme_type("TreeSecondary").done() {
+            view.panel.add_theme_stylebox_override("panel", &background);
+        }
+        view.fit();
+    }
+}
+
+impl View {
+    fn line_height(&self) -> f32 {
+        (self.canvas.get_theme_default_font_size() as f32 * 1.25).round()
+    }
+
+    fn is_narrow(&self) -> bool {
+        self.canvas.get_size().x < scaled(NARROW)
+    }
+
+    /// From the top of the list to the top and the bottom of a row.
+    fn extent(&self, index: usize) -> (f32, f32) {
+        (index.checked_sub(1).map_or(0.0, |above| self.bottoms[above]), self.bottoms[index])
+    }
+
+    fn fit(&mut self) {
+        let (line, padding, is_narrow, mut total) = (self.line_height(), scaled(8.0), self.is_narrow(), 0.0);
+        let bottom = |row: &Row| {
+            total += padding + line * if !row.detail.is_empty() || (row.is_nested && is_narrow) { 2.0 } else { 1.0 };
+            total
+        };
+        self.bottoms = self.rows.iter().map(bottom).collect();
+        let visible = self.canvas.get_size().y;
+        self.scroll.set_max(total.max(visible).into());
+        self.scroll.set_page(visible.into());
+        self.scroll.set_visible(total > visible);
+        self.shaped.clear();
+        self.canvas.queue_redraw();
+    }
+
+    fn area(&self, index: usize) -> Rect2 {
+        let (top, bottom) = self.extent(index);
+        let width = self.canvas.get_size().x - if self.scroll.is_visible() { self.scroll.get_size().x } else { 0.0 };
+        Rect2::from_components(0.0, (top - self.scroll.get_value() as f32).round(), width, bottom - top)
+    }
+
+    fn draw(&mut self) {
+        let size = self.canvas.get_size();
+        let in_view = self.row_at(0.0).unwrap_or(0)..self.row_at(size.y).map_or(self.rows.len(), |last| last + 1);
+        self.shaped.retain(|index, _| in_view.contains(index));
+        in_view.for_each(|index| self.draw_row(index));
+        if self.canvas.has_focus_ex().ignore_hidden_focus(true).done() {
+            self.draw_box("cursor", self.selected.map_or(Rect2::new(Vector2::ZERO, size), |index| self.area(index)));
+        }
+    }
+
+    fn draw_row(&mut self, index: usize) {
+        let area = self.area(index);
+        if self.selected == Some(index) {
+            self.draw_box("selected", area);
+        } else if self.hovered == Some(index) {
+            self.draw_box("hovered", area);
+        }
+        let (gap, icon_size, line, row) = (scaled(4.0), scaled(16.0), self.line_height(), &self.rows[index]);
+        let corner = area.position + Vector2::new(if row.is_nested { 3.0 * gap } else { gap }, gap);
+        if let Some(icon) = icon(row.icon) {
+            self.canvas.draw_texture(&icon, (corner + (Vector2::new(icon_size, line) - icon.get_size()) / 2.0).round());
+        }
+        let start = corner + Vector2::new(icon_size + gap, 0.0);
+        let (room, lines) = (area.size.x - start.x - gap, if row.is_nested && self.is_narrow() { 2 } else { 1 });
+        let canvas = &self.canvas;
+        let [text, aside, detail] = self.shaped.entry(index).or_insert_with(|| {
+            let aside = shape(canvas, &row.aside, room / 2.0, 1);
+            [
+                shape(canvas, &row.text, room - aside.get_size().x - gap, lines),
+                aside,
+                shape(canvas, &row.detail, room, 1),
+            ]
+        });
+        let name = if self.selected == Some(index) { "font_selected_color" } else { "font_color" };
+        let colour = canvas.get_theme_color_ex(name).theme_type("Tree").done();
+        let (item, dimmed) = (canvas.get_canvas_item(), colour.with_alpha(colour.a * 0.7));
+        text.draw_ex(item, start).color(colour).done();
+        aside.draw_ex(item, start + Vector2::new((room - aside.get_size().x).round(), 0.0)).color(dimmed).done();
+        detail.draw_ex(item, start + Vector2::new(0.0, line)).color(dimmed).done();
+    }
+
+    fn draw_box(&mut self, name: &str, area: Rect2) {
+        if let Some(style) = self.canvas.get_theme_stylebox_ex(name).theme_type("Tree").done() {
+            self.canvas.draw_style_box(&style, area);
+        }
+    }
+
+    fn input(&mut self, input: Gd<InputEvent>) -> Vec<RowEvent> {
+        if let Ok(motion) = input.clone().try_cast::<InputEventMouseMotion>() {
+            self.hover(self.row_at(motion.get_position().y));
+        } else if let Ok(pan) = input.clone().try_cast::<InputEventPanGesture>() {
+            self.scroll_by(pan.get_delta().y);
+        } else if let Ok(click) = input.clone().try_cast::<InputEventMouseButton>() {
+            let step = LINES_PER_WHEEL_STEP * if click.get_factor() > 0.0 { click.get_factor() } else { 1.0 };
+            match (click.is_pressed().then(|| click.get_button_index()), self.row_at(click.get_position().y)) {
+                (Some(MouseButton::WHEEL_UP), _) => self.scroll_by(-step),
+                (Some(MouseButton::WHEEL_DOWN), _) => self.scroll_by(step),
+                (Some(MouseButton::LEFT), Some(index)) => return vec![self.select(index), RowEvent::Activated(index)],
+                _ => {}
+            }
+        } else if let Some(event) = self.key(&input) {
+            self.canvas.accept_event();
+            return vec![event];
+        }
+        Vec::new()
+    }
+
+    fn key(&mut self, input: &Gd<InputEvent>) -> Option<RowEvent> {
+        let is = |action: &str| input.is_action_pressed_ex(action).allow_echo(true).exact_match(true).done();
+        let last = self.rows.len().checked_sub(1)?;
+        let page = self.shaped.len().saturating_sub(2).max(1) as isize;
+        let moves = [
+            ("ui_up", -1),
+            ("ui_down", 1),
+            ("ui_page_up", -page),
+            ("ui_page_down", page),
+            ("ui_home", isize::MIN),
+            ("ui_end", isize::MAX),
+        ];
+        match (moves.iter().find(|(action, _)| is(action)), self.selected) {
+            // Going up from the first row leaves the list.
+            (Some((_, -1)), Some(0)) => None,
+            (Some(_), None) => Some(self.select(0)),
+            (Some(&(_, distance)), Some(index)) => Some(self.select(index.saturating_add_signed(distance).min(last))),
+            (None, Some(index)) if is("ui_accept") => Some(RowEvent::Activated(index)),
+            (None, Some(index)) if is("ui_left") || is("ui_right") => Some(RowEvent::Unfolded(index, is("ui_right"))),
+            (None, _) => None,
+        }
+    }
+
+    fn row_at(&self, height: f32) -> Option<usize> {
+        let depth = height + self.scroll.get_value() as f32;
+        Some(self.bottoms.partition_point(|bottom| *bottom <= depth)).filter(|&index| index < self.rows.len())
+    }
+
+    fn scroll_by(&mut self, lines: f32) {
+        let value = self.scroll.get_value() + f64::from(lines * self.line_height());
+        self.scroll.set_value(value);
+        self.hover(None);
+    }
+
+    fn hover(&mut self, index: Option<usize>) {
+        if self.hovered != index {
+            self.hovered = index;
+            let tooltip = index.map(|index| self.rows[index].spoken("\n")).unwrap_or_default();
+            self.canvas.set_tooltip_text(&tooltip);
+            self.canvas.queue_redraw();
+        }
+    }
+
+    fn select(&mut self, index: usize) -> RowEvent {
+        self.selected = Some(index);
+        self.reveal();
+        self.describe();
+        self.canvas.queue_redraw();
+        RowEvent::Selected(index)
+    }
+
+    fn reveal(&mut self) {
+        if let Some((top, bottom)) = self.selected.map(|index| self.extent(index)) {
+            let value = self.scroll.get_value().max(f64::from(bottom) - self.scroll.get_page()).min(top.into());
+            self.scroll.set_value(value);
+        }
+    }
+
+    /// Tells screen readers what they cannot see in a drawing.
+    fn describe(&mut self) {
+        let description = match self.selected {
+            Some(index) => format!("{}, row {} of {}", self.rows[index].spoken(", "), index + 1, self.rows.len()),
+            None => format!("{} rows", self.rows.len()),
+        };
+        self.canvas.set_accessibility_description(&description);
+    }
+}
+
+impl Row {
+    fn spoken(&self, separator: &str) -> String {
+        [&self.text, &self.aside, &self.detail]
+            .into_iter()
+            .filter(|part| !part.is_empty())
+            .map(|part| format!("{part:.160}"))
+            .collect::<Vec<_>>()
+            .join(separator)
+    }
+}
+
+fn shape(canvas: &Gd<Control>, text: &str, room: f32, lines: u8) -> Gd<TextParagraph> {
+    // Hardly a text is narrower than this for each letter, and the rest would be shaped only to be cut.
+    let letters = (room / scaled(4.0)) as usize * usize::from(lines) + 1;
+    let fitting: String = text.chars().take(letters).map(|c| if c.is_control() { ' ' } else { c }).collect();
+    let mut shaped = TextParagraph::new_gd();
+    shaped.add_string(&fitting, canvas.get_theme_default_font().as_ref(), canvas.get_theme_default_font_size());
+    shaped.set_break_flags(if lines > 1 {
+        LineBreakFlag::WORD_BOUND | LineBreakFlag::ADAPTIVE
+    } else {
+        LineBreakFlag::NONE
+    });
+    shaped.set_max_lines_visible(lines.into());
+    shaped.set_text_overrun_behavior(OverrunBehavior::TRIM_ELLIPSIS);
+    shaped.set_width(room.max(1.0));
+    shaped
+}
