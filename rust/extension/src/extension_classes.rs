@@ -1,10 +1,11 @@
 //! Copies the classes of the project's other extensions out of the live ClassDB, a little in each frame.
 
-use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::thread;
 use std::time::{Duration, Instant};
 
 use gdlore_api::live;
+use gdlore_tools::{Context, Error, Result, Way, library};
 use godot::classes::class_db::ApiType;
 use godot::classes::{ClassDb, GDScript};
 use godot::prelude::*;
@@ -12,7 +13,7 @@ use godot::prelude::*;
 const FRAME_BUDGET: Duration = Duration::from_millis(2);
 
 pub(crate) struct ExtensionClasses {
-    project: PathBuf,
+    context: Arc<Context>,
     step: Step,
 }
 
@@ -24,8 +25,8 @@ enum Step {
 }
 
 impl ExtensionClasses {
-    pub(crate) fn new(project: &Path) -> Self {
-        Self { project: project.to_owned(), step: Step::List }
+    pub(crate) fn new(context: &Arc<Context>) -> Self {
+        Self { context: Arc::clone(context), step: Step::List }
     }
 
     /// An extension was loaded, reloaded or unloaded.
@@ -75,11 +76,14 @@ impl ExtensionClasses {
 
     fn finish(&mut self, described: Vec<String>) {
         self.step = Step::Done;
-        let project = self.project.clone();
-        thread::spawn(move || {
-            if let Err(error) = live::read_classes(&described).and_then(|it| live::save_project_classes(&project, it)) {
-                log::warn!("the classes of the project's extensions were not saved: {error}");
-            }
-        });
+        let context = Arc::clone(&self.context);
+        thread::spawn(move || save(&described, &context).inspect_err(|error| log::warn!("extension classes: {error}")));
     }
+}
+
+fn save(described: &[String], context: &Arc<Context>) -> Result<()> {
+    let project = context.project_root().ok_or(Error::NoProject)?;
+    let saved = live::read_classes(described).and_then(|classes| live::save_project_classes(project, classes));
+    saved.map_err(|error| Error::Failed(error.to_string()))?;
+    context.call(Way::Dock).map(|call| library::refresh(&call))
 }

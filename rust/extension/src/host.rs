@@ -95,7 +95,6 @@ impl GdloreHost {
     fn start(&self, mut plugin: Gd<EditorPlugin>) -> Result<Running> {
         let (main_thread, queue) = main_thread::channel();
         let project = std::path::PathBuf::from(ProjectSettings::singleton().globalize_path("res://").to_string());
-        let classes = ExtensionClasses::new(&project);
         let context = Context::new(Options {
             project: Some(project),
             host: Some(crate::godot_executable()),
@@ -104,6 +103,7 @@ impl GdloreHost {
             ..Options::default()
         })?;
 
+        let classes = ExtensionClasses::new(&context);
         let mut debugger = GdloreDebugger::new_gd();
         debugger.bind_mut().context = Some(Arc::clone(&context));
         plugin.add_debugger_plugin(&debugger);

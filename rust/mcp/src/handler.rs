@@ -1,9 +1,10 @@
 //! Answers MCP requests from the list of operations.
 
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, LazyLock};
 use std::time::Instant;
 
-use gdlore_tools::{Context, Entry, Error, VERSION, Way, operations, resources};
+use gdlore_tools::{Context, Entry, Error, VERSION, Way, library, operations, resources};
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, GetPromptRequestParams, GetPromptResponse,
     Implementation, ListPromptsResult, ListResourceTemplatesResult, ListResourcesResult, ListToolsResult,
@@ -28,6 +29,9 @@ fn tool(entry: &Entry) -> Option<Tool> {
     let tool = Tool::new(entry.about.tool?, entry.about.description, entry.schema());
     Some(if entry.about.read_only { tool.annotate(ToolAnnotations::new().read_only(true)) } else { tool })
 }
+
+#[derive(Default)]
+struct WarmedUp(AtomicBool);
 
 #[derive(Clone)]
 pub(crate) struct Handler {
@@ -54,6 +58,11 @@ impl ServerHandler for Handler {
     }
 
     async fn list_tools(&self, _: Page, _: Request) -> Reply<ListToolsResult> {
+        // An agent has connected. While it reads its prompt, there is time to load what its first call will need.
+        if !self.context.state::<WarmedUp>().0.swap(true, Ordering::Relaxed) {
+            let context = Arc::clone(&self.context);
+            tokio::task::spawn_blocking(move || context.call(Way::Mcp).and_then(|call| library::warm_up(&call)));
+        }
         Ok(ListToolsResult::with_all_items(TOOLS.clone()))
     }
 

@@ -5,6 +5,7 @@ use std::fmt::Write as _;
 use std::fs::{self, File};
 use std::io::Write as _;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use anyhow::{Context, Result};
 use gdlore_testing::{Build, cargo, copy_tree, finish, target_dir, workspace_root};
@@ -16,6 +17,9 @@ pub(crate) struct Dist {
     /// The `addons/gdlore/bin` of a build for another system, to put in the same zip; may be repeated.
     #[arg(long, value_name = "DIR")]
     merge: Vec<PathBuf>,
+    /// A godot-docs tree, to bundle as the manual.
+    #[arg(long, value_name = "DIR")]
+    docs: Option<PathBuf>,
 }
 
 impl Dist {
@@ -29,6 +33,10 @@ impl Dist {
                 let _ = fs::remove_file(addon.join("bin").join(entry?.path().strip_prefix(other)?));
             }
             copy_tree(other, &addon.join("bin"));
+        }
+        if let Some(docs) = &self.docs {
+            let mut pack = Command::new(Build::Release.binary());
+            crate::run(pack.args(["docs", "pack"]).arg(docs).arg("--output").arg(addon.join("bin/manual.tar.gz")))?;
         }
         fs::copy(workspace_root().join("LICENSE"), addon.join("LICENSE"))?;
         fs::write(addon.join("bin/THIRD_PARTY_LICENSES.txt"), third_party_licences()?)?;

@@ -7,5 +7,7 @@ mod connections;
 mod console;
 mod gate;
 mod headless;
+mod official_clients;
 mod plugin;
+mod safety;
 mod setup;

@@ -80,3 +80,59 @@ fn a_missing_library_gives_one_clear_message() {
     assert_eq!((run.code, run.stdout.as_str(), run.stderr.lines().count()), (Some(2), "", 1), "{}", run.stderr);
     assert!(run.stderr.starts_with("gdlore has no library for "), "{}", run.stderr);
 }
+
+#[test]
+fn classes_of_another_extension_are_known_in_its_project_alone() {
+    let Some(godot) = godot() else { return };
+    let manifest = "[configuration]\nentry_symbol=\"gdext_rust_init\"\ncompatibility_minimum=4.6\n[libraries]\n";
+    let library = format!("second{}", std::env::consts::DLL_SUFFIX);
+    let sandbox = Sandbox::with_files(&[("second.gdextension", &format!("{manifest}editor=\"res://{library}\"\n"))]);
+    fs::copy(sandbox.build.library("second-extension"), sandbox.project().join(library)).unwrap();
+    let editor = Editor::headless(&sandbox, &godot);
+    let mut client = Mcp::http(&editor.endpoint());
+
+    let class = wait_for("the class", || client.try_call("get_class", json!({"name": "Lantern"})).ok());
+    assert!(class.contains("Node2D") && class.contains("fuel"), "{class}");
+    let member = client.call("get_member", json!({"class": "Lantern", "name": "refill"}));
+    assert!(member.contains("bool refill(litres: float)"), "{member}");
+    assert!(client.try_call("get_class", json!({"name": "GdloreHost"})).is_err());
+
+    let other = Sandbox::with_files(&[]);
+    assert!(Mcp::stdio(other.gdlore().arg("mcp")).try_call("get_class", json!({"name": "Lantern"})).is_err());
+}
+
+#[test]
+fn an_export_holds_only_the_inert_scripts_and_starts_clean() {
+    let Some(godot) = godot() else { return };
+    let preset = "[preset.0]\nname=\"Game\"\nplatform=\"Linux\"\nrunnable=true\nexport_filter=\"all_resources\"\n\
+                  include_filter=\"\"\nexclude_filter=\"\"\n[preset.0.options]\nbinary_format/architecture=\"x86_64\"\n";
+    let sandbox = Sandbox::with_files(&[
+        ("project.godot", "config_version=5\n[application]\nrun/main_scene=\"res://main.tscn\"\n"),
+        ("main.tscn", "[gd_scene format=3]\n[node name=\"Main\" type=\"Node\"]\n"),
+        ("export_presets.cfg", preset),
+        (
+            "../list.gd",
+            "extends SceneTree\nfunc _init() -> void:\n\tprint(DirAccess.get_files_at('res://addons/gdlore'))\n\
+             \tprint(DirAccess.get_directories_at('res://addons/gdlore'), DirAccess.dir_exists_absolute('res://.godot/gdlore'))\n",
+        ),
+    ]);
+    sandbox.enable_addon(&[]);
+    sandbox.write(".godot/gdlore/calls.jsonl", "");
+    let pack = sandbox.root().join("game.pck");
+    finish(sandbox.editor(&godot).args(["--headless", "--export-pack", "Game"]).arg(&pack)).success();
+    assert!(!sandbox.project().join(".godot/gdlore/endpoint.json").exists());
+
+    let play = |more: &[&std::path::Path]| {
+        let mut game = sandbox.command(&godot);
+        finish(
+            game.args(["--headless", "--no-header", "--quit-after", "3", "--main-pack"])
+                .arg(&pack)
+                .args(more)
+                .current_dir(sandbox.home()),
+        )
+    };
+    let played = play(&[]);
+    assert_eq!((played.success(), played.stderr.as_str()), ("", ""));
+    let files = r#"["cli.gd.remap", "cli.gdc", "loader.gd.remap", "loader.gdc", "plugin.gd.remap", "plugin.gdc"]"#;
+    assert_eq!(play(&["-s".as_ref(), &sandbox.root().join("list.gd")]).success(), format!("{files}\n[]false\n"));
+}
