@@ -53,17 +53,23 @@ fn format(flags: &ArgMatches) -> &str {
 }
 
 fn context(flags: &ArgMatches, hint: Option<&Path>, host: Host, server: bool) -> Result<Arc<Context>> {
-    let folder = |path: &Path| if path.is_file() { path.parent().map(Path::to_owned) } else { Some(path.to_owned()) };
-    let named = flags.get_one::<PathBuf>("project").map(PathBuf::as_path).or(hint);
+    let named = flags.get_one::<PathBuf>("project").map(PathBuf::as_path).or(hint.filter(|_| server));
+    // Walking up from a misspelt folder would find some other project.
+    if let Some(path) = named {
+        path.metadata().map_err(|error| Error::io(path, error))?;
+    }
+    let start = named.or(hint);
     // A folder that was named is worked on even if no project holds it. The working folder is not.
-    let project = find_project(named.unwrap_or(Path::new("."))).or_else(|| folder(&std::path::absolute(named?).ok()?));
+    let folder = |path: &Path| if path.is_file() { path.parent().map(Path::to_owned) } else { Some(path.to_owned()) };
+    let project = start.and_then(|start| find_project(start).or_else(|| folder(&std::path::absolute(start).ok()?)));
+    let working_folder = std::env::current_dir().ok();
 
     let text = |path: &PathBuf| Value::from(path.to_string_lossy());
     let mut settings = Map::new();
     settings.extend(flags.get_one("godot").map(|path| ("godot".into(), text(path))));
     settings.extend(flags.get_many("docs").map(|paths| ("docs".into(), paths.map(text).collect())));
     let host = host.godot.filter(|_| !settings.contains_key("godot"));
-    Context::new(Options { project, host, server, flags: settings, ..Options::default() })
+    Context::new(Options { project, working_folder, host, server, flags: settings, ..Options::default() })
 }
 
 fn print(answer: Rendered) -> Result<u8> {

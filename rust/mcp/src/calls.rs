@@ -42,7 +42,7 @@ pub(crate) fn record(
 ) {
     // Only the dock reads the file, so a project without the addon gets none.
     let has_addon = context.project_root().is_some_and(|root| root.join("addons/gdlore").is_dir());
-    let Some(path) = file(context).filter(|_| has_addon) else { return };
+    let Some(path) = file(context).filter(|file| has_addon && !file.is_symlink()) else { return };
     let call = RecordedCall {
         time: SystemTime::UNIX_EPOCH.elapsed().map_or(0, |time| time.as_millis() as u64),
         client: client.map(|name| format!("{name:.40}")),

@@ -3,7 +3,7 @@
 use std::any::{Any, TypeId};
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
 use serde_json::{Map, Value};
@@ -18,7 +18,8 @@ const MCP_TIME_LIMIT: Duration = Duration::from_secs(45);
 /// One project and whatever has been loaded for it. Making one reads no file.
 pub struct Context {
     pub folders: Folders,
-    project: Option<PathBuf>,
+    project: OnceLock<PathBuf>,
+    working_folder: Option<PathBuf>,
     host: Option<PathBuf>,
     engine: Option<Box<dyn Engine>>,
     server: bool,
@@ -30,6 +31,9 @@ pub struct Context {
 pub struct Options {
     /// The project's folder. It may lack a project.godot.
     pub project: Option<PathBuf>,
+    /// Without a `project`, it is the one that holds this folder, as soon as there is one: an agent may have yet to
+    /// make it.
+    pub working_folder: Option<PathBuf>,
     /// The Godot executable that this process is, in the editor and under `cli.gd`.
     pub host: Option<PathBuf>,
     /// The editor that this process is.
@@ -45,11 +49,20 @@ pub struct Options {
 impl Context {
     pub fn new(options: Options) -> Result<Arc<Self>> {
         let canonical = |path: PathBuf| dunce::canonicalize(&path).map_err(|error| Error::io(path, error));
-        let project = options.project.map(canonical).transpose()?;
+        let project = options.project.map(canonical).transpose()?.map_or_else(OnceLock::new, OnceLock::from);
         let folders = options.folders.unwrap_or_else(Folders::of_user);
-        let settings = Sources::new(&folders, project.as_deref(), options.flags)?;
-        let Options { host, engine, server, .. } = options;
-        Ok(Arc::new(Self { folders, project, host, engine, server, settings, states: Mutex::default() }))
+        let settings = Sources::new(&folders, options.flags)?;
+        let Options { working_folder, host, engine, server, .. } = options;
+        Ok(Arc::new(Self {
+            folders,
+            project,
+            working_folder,
+            host,
+            engine,
+            server,
+            settings,
+            states: Mutex::default(),
+        }))
     }
 
     /// Begins a call, with the settings as they are on disk now.
@@ -62,7 +75,9 @@ impl Context {
 
     /// The project's folder, with links resolved.
     pub fn project_root(&self) -> Option<&Path> {
-        self.project.as_deref()
+        let found =
+            || self.working_folder.as_deref().and_then(find_project).map(|root| self.project.get_or_init(|| root));
+        self.project.get().or_else(found).map(PathBuf::as_path)
     }
 
     /// The one folder of the project that gdlore writes to unasked. It may not exist yet.
@@ -91,13 +106,13 @@ impl Context {
     }
 
     pub fn settings(&self) -> Result<Settings> {
-        self.settings.read()
+        self.settings.read(self.project_root())
     }
 
     /// Stores a setting, or removes it if the value is null, and gives the file that was written. It holds from the
     /// next call on: a flag or variable for it is forgotten, and if the project's file sets it, it is changed there.
     pub fn save_setting(&self, scope: Scope, key: &str, value: Value) -> Result<PathBuf> {
-        self.settings.save(scope, key, value)
+        self.settings.save(self.project_root(), scope, key, value)
     }
 }
 

@@ -172,3 +172,33 @@ impl Entry {
             })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use serde::Deserialize;
+
+    use super::*;
+    use crate::operations::get_status::Status;
+    use crate::{Context, Options, Way};
+
+    #[derive(clap::Args, Deserialize, JsonSchema)]
+    struct Panic {}
+
+    impl Operation for Panic {
+        type Answer = Status;
+        const ABOUT: About =
+            About { tool: Some("panic"), command: None, description: "", read_only: true, example: "{}", formats: &[] };
+
+        fn run(self, _: &Call) -> Result<Status> {
+            panic!("out of cheese")
+        }
+    }
+
+    #[test]
+    fn a_panic_fails_one_request() {
+        let call = Context::new(Options::default()).unwrap().call(Way::Mcp).unwrap();
+        let error = Entry::of::<Panic>().call_tool(Map::new(), &call).unwrap_err();
+        assert_eq!(error, "a bug in gdlore stopped this request: out of cheese");
+        assert!(Entry::of::<crate::operations::GetConsole>().call_tool(Map::new(), &call).is_ok());
+    }
+}

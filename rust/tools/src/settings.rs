@@ -61,8 +61,8 @@ impl Default for Settings {
     }
 }
 
-/// Settings that run a program, write a file or use the network. A downloaded project must have no say in them, other than to
-/// switch one off.
+/// Settings that run a program, write a file or use the network. A downloaded project must have no say in them, other
+/// than to switch one off.
 const USER_ONLY: [&str; 6] = ["godot", "log_file", "docs_repository", "allow_run", "server", "check_docs_updates"];
 
 /// Settings that are paths, which count from the file that holds them.
@@ -111,13 +111,12 @@ pub fn variable(key: &str) -> String {
 
 pub(crate) struct Sources {
     user_file: PathBuf,
-    project_file: Option<PathBuf>,
     /// The variables, and the flags on top of them.
     overrides: Mutex<Map<String, Value>>,
 }
 
 impl Sources {
-    pub(crate) fn new(folders: &Folders, project: Option<&Path>, flags: Map<String, Value>) -> Result<Self> {
+    pub(crate) fn new(folders: &Folders, flags: Map<String, Value>) -> Result<Self> {
         let mut overrides = Map::new();
         for Description { key, kind, .. } in describe() {
             let name = variable(key);
@@ -130,20 +129,16 @@ impl Sources {
             overrides.insert(key.into(), checked(key, value, &name)?);
         }
         overrides.extend(flags);
-        Ok(Self {
-            user_file: folders.config.join("settings.toml"),
-            project_file: project.map(|root| root.join("gdlore.toml")),
-            overrides: Mutex::new(overrides),
-        })
+        Ok(Self { user_file: folders.config.join("settings.toml"), overrides: Mutex::new(overrides) })
     }
 
     fn overrides(&self) -> MutexGuard<'_, Map<String, Value>> {
         self.overrides.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub(crate) fn read(&self) -> Result<Settings> {
+    pub(crate) fn read(&self, project: Option<&Path>) -> Result<Settings> {
         let mut values = read_values(&self.user_file)?;
-        if let Some(file) = &self.project_file {
+        if let Some(file) = &project.map(project_file).transpose()? {
             for (key, value) in read_values(file)? {
                 match value {
                     Value::Bool(true) if USER_ONLY.contains(&key.as_str()) => {}
@@ -156,11 +151,12 @@ impl Sources {
         serde_json::from_value(values.into()).map_err(|error| problem("the settings", error))
     }
 
-    pub(crate) fn save(&self, scope: Scope, key: &str, value: Value) -> Result<PathBuf> {
+    pub(crate) fn save(&self, project: Option<&Path>, scope: Scope, key: &str, value: Value) -> Result<PathBuf> {
         let value = if value.is_null() { value } else { checked(key, value, "the settings")? };
         // Holding the lock keeps two calls from undoing each other's change.
         let mut overrides = self.overrides();
-        let file = match (&self.project_file, scope) {
+        let project_file = project.map(project_file).transpose()?;
+        let file = match (&project_file, scope) {
             (Some(file), Scope::Project) if project_may_set(key, &value) => file,
             (Some(file), Scope::Project) => return Err(refused_in_project(file, key)),
             (None, Scope::Project) => return Err(Error::NoProject),
@@ -182,6 +178,18 @@ impl Sources {
         overrides.remove(key);
         Ok(file.clone())
     }
+}
+
+/// An error in the file quotes its line, so a link must not lead to just any file of the machine.
+fn project_file(root: &Path) -> Result<PathBuf> {
+    let file = root.join("gdlore.toml");
+    if file.is_symlink()
+        && dunce::canonicalize(&file)
+            .is_ok_and(|target| !target.starts_with(root) || target.extension() != file.extension())
+    {
+        return Err(problem(file.display(), "it is a link, and not to a TOML file of the project"));
+    }
+    Ok(file)
 }
 
 fn project_may_set(key: &str, value: &Value) -> bool {
@@ -253,7 +261,6 @@ mod tests {
     fn sources(folder: &Path, user: &str, project: &str, flags: Value) -> Sources {
         let sources = Sources {
             user_file: folder.join("settings.toml"),
-            project_file: Some(folder.join("gdlore.toml")),
             overrides: Mutex::new(flags.as_object().unwrap().clone()),
         };
         fs::write(&sources.user_file, user).unwrap();
@@ -267,7 +274,7 @@ mod tests {
         let user = "version = 1\ngodot = 'bin/godot'\nport = 1\nconsole_limit = 5\nserver = false\n";
         let project = "\u{feff}docs = 'manual'\r\nport = 2\r\nconsole_limit = 6\r\nallow_run = false\r\n\
                        check_docs_updates = false\r\n[rules]\r\nx = 'off'\r\n[[ignore]]\r\npath = 'a'\r\n";
-        let settings = sources(folder.path(), user, project, json!({"port": 3})).read().unwrap();
+        let settings = sources(folder.path(), user, project, json!({"port": 3})).read(Some(folder.path())).unwrap();
         assert_eq!(settings.godot, Some(folder.path().join("bin/godot")));
         assert_eq!(settings.docs, [folder.path().join("manual")]);
         assert_eq!((settings.port, settings.console_limit), (3, 6));
@@ -277,9 +284,14 @@ mod tests {
     #[test]
     fn a_project_neither_names_a_program_nor_lifts_the_users_ban() {
         let folder = tempfile::tempdir().unwrap();
-        let error = sources(folder.path(), "", "godot = './run-me'", json!({})).read().unwrap_err();
+        let error = sources(folder.path(), "", "godot = './run-me'", json!({})).read(Some(folder.path())).unwrap_err();
         assert!(error.to_string().contains("a project cannot set `godot`"), "{error}");
-        assert!(!sources(folder.path(), "allow_run = false", "allow_run = true", json!({})).read().unwrap().allow_run);
+        assert!(
+            !sources(folder.path(), "allow_run = false", "allow_run = true", json!({}))
+                .read(Some(folder.path()))
+                .unwrap()
+                .allow_run
+        );
     }
 
     #[test]
@@ -287,7 +299,7 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         for (text, cause) in [("prot = 1", "unknown setting `prot`"), ("port = 70000", "`port`"), ("port =", "line 1")]
         {
-            let error = sources(folder.path(), "", text, json!({})).read().unwrap_err().to_string();
+            let error = sources(folder.path(), "", text, json!({})).read(Some(folder.path())).unwrap_err().to_string();
             assert!(error.contains("gdlore.toml") && error.contains(cause), "{error}");
         }
     }
@@ -297,10 +309,10 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let sources =
             sources(folder.path(), "", "# Ours.\nport = 2 # Why.\n\n[rules]\nx = 'off'\n", json!({"port": 3}));
-        let file = sources.save(Scope::User, "port", json!(4)).unwrap();
+        let file = sources.save(Some(folder.path()), Scope::User, "port", json!(4)).unwrap();
         assert_eq!(fs::read_to_string(file).unwrap(), "# Ours.\nport = 4 # Why.\n\n[rules]\nx = 'off'\n");
-        assert_eq!(sources.read().unwrap().port, 4);
-        sources.save(Scope::Project, "port", Value::Null).unwrap();
-        assert_eq!(sources.read().unwrap().port, 0);
+        assert_eq!(sources.read(Some(folder.path())).unwrap().port, 4);
+        sources.save(Some(folder.path()), Scope::Project, "port", Value::Null).unwrap();
+        assert_eq!(sources.read(Some(folder.path())).unwrap().port, 0);
     }
 }

@@ -22,3 +22,12 @@ fn a_wrong_variable_is_named() {
     assert_eq!(run.code, Some(2));
     assert_eq!(run.stderr, "gdlore: GDLORE_PORT: `port` must be a whole number, not below 0\n");
 }
+
+#[test]
+fn a_misspelt_project_is_not_taken_for_the_one_around_it() {
+    let sandbox = Sandbox::with_files(&[]);
+    for arguments in [&["status", "--project", "gaem"][..], &["mcp", "gaem"]] {
+        let run = finish(sandbox.gdlore().args(arguments));
+        assert!(run.code == Some(2) && run.stderr.starts_with("gdlore: gaem: "), "{run:?}");
+    }
+}

@@ -80,3 +80,12 @@ fn a_wrong_argument_gets_a_right_call() {
                     A right call: get_console {\"category\":\"error\",\"limit\":10}";
     assert_eq!(error, expected);
 }
+
+#[test]
+fn a_server_in_an_empty_folder_takes_up_the_project_that_is_made_there() {
+    let sandbox = Sandbox::empty();
+    let mut client = Mcp::stdio(sandbox.gdlore().arg("mcp"));
+    assert!(client.try_call("search_project", json!({"query": "5"})).unwrap_err().starts_with("no Godot project"));
+    sandbox.write("project.godot", "config_version=5\n");
+    assert!(client.call("search_project", json!({"query": "5"})).contains("project.godot:1"));
+}

@@ -61,6 +61,15 @@ fn no_path_leads_a_tool_out_of_the_project() {
     }
     let everything = client.call("check_project", json!({})) + &client.call("search_project", json!({"query": "kept"}));
     assert!(!everything.contains("Swordfish"), "{everything}");
+
+    #[cfg(unix)]
+    {
+        fs::write(outside.join("secret.toml"), "Swordfish").unwrap();
+        fs::remove_file(sandbox.project().join("gdlore.toml")).unwrap();
+        std::os::unix::fs::symlink(outside.join("secret.toml"), sandbox.project().join("gdlore.toml")).unwrap();
+        let refusal = client.try_call("get_status", json!({})).unwrap_err();
+        assert!(refusal.ends_with("it is a link, and not to a TOML file of the project"), "{refusal}");
+    }
 }
 
 #[test]

@@ -83,6 +83,8 @@ pub struct ConsoleReport {
     /// The `since` that gives whatever is said next.
     pub next_since: u64,
     pub cleared: bool,
+    /// Whether the hints of the text are for an agent.
+    over_mcp: bool,
 }
 
 impl ConsoleReport {
@@ -118,10 +120,14 @@ impl ConsoleReport {
             rest_since: rest.iter().map(|entry| entry.id - 1).min().filter(|_| !clear),
             next_since: reading.last_id,
             cleared: clear,
+            over_mcp: call.way == Way::Mcp,
         }
     }
 
     pub(super) fn entries_text(&self) -> String {
+        if self.matching == 0 && self.buffered == 0 {
+            return "The console is empty.".to_owned();
+        }
         let mut text = String::new();
         let several_games = self.entries.iter().any(|entry| entry.run != self.game.runs);
         for run in self.entries.chunk_by(|one, next| one.run == next.run) {
@@ -132,10 +138,12 @@ impl ConsoleReport {
         }
         let Self { matching, buffered, dropped, .. } = self;
         let _ = write!(text, "{} of {matching} entries; {buffered} buffered, {dropped} dropped.", self.entries.len());
+        let again = if self.over_mcp { "call get_console with since" } else { "run gdlore console --since" };
         let _ = match self.rest_since {
-            Some(since) => write!(text, " For the rest, call get_console with since {since}."),
+            Some(since) => write!(text, " For the rest, {again} {since}."),
             None if self.cleared => write!(text, " The console is now empty."),
-            None => write!(text, " For what comes next, call get_console with since {}.", self.next_since),
+            None if self.game.running => write!(text, " For what comes next, {again} {}.", self.next_since),
+            None => Ok(()),
         };
         text
     }

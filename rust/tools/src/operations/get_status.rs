@@ -91,7 +91,7 @@ fn editor(call: &Call) -> StatusPart {
     let summary = match &endpoint {
         Some(endpoint) => format!("open (process {}), serving MCP at {}", endpoint.pid, endpoint.url),
         None if call.context.engine().is_some() => "open, not serving MCP".to_owned(),
-        None => "not open, or its gdlore plugin is off; only get_console of games started by hand needs it".to_owned(),
+        None => "none with the gdlore plugin has this project open".to_owned(),
     };
     // The token stays out of answers, which end up in logs and chats.
     let (url, pid) = endpoint.map(|endpoint| (endpoint.url, endpoint.pid)).unzip();
