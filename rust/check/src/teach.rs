@@ -181,9 +181,12 @@ impl<'a> Candidates<'a> {
 }
 
 /// The names that have one of this one's words, as `max_health` has for `health`.
-fn sharing_a_word(name: &str, names: &[&str]) -> Option<String> {
+pub(crate) fn sharing_a_word(name: &str, names: &[&str]) -> Option<String> {
     let name = to_snake_case(name);
-    let words: Vec<_> = name.split('_').filter(|word| word.len() > 3 && !matches!(*word, "mode" | "enabled")).collect();
+    let words: Vec<_> = name
+        .split('_')
+        .filter(|word| word.len() > 2 && !matches!(*word, "get" | "set" | "has" | "use" | "add" | "mode" | "enabled"))
+        .collect();
     let shared = |other: &str| to_snake_case(other).split('_').filter(|word| words.contains(word)).count();
     let mut names: Vec<_> =
         names.iter().map(|other| (shared(other), *other)).filter(|(shared, _)| *shared > 0).collect();

@@ -11,9 +11,11 @@ use crate::{
 pub(crate) enum Change<'a> {
     /// The script asks whether something of this name exists.
     Guard(Pattern),
+    /// A node with no name gets one such as `@Timer@2`, or its class's if the script asks for a readable one.
     Child {
         parent: Ty<'a>,
         child: Ty<'a>,
+        is_readable: bool,
     },
     Rename {
         node: Ty<'a>,
@@ -278,7 +280,7 @@ impl<'a> Facts<'_, 'a> {
             name.trim_end_matches(|c: char| c.is_ascii_digit()) == given.trim_end_matches(|c: char| c.is_ascii_digit())
         };
         self.changes.iter().any(|(adding, change)| {
-            let Change::Child { parent: target, child } = change else { return false };
+            let Change::Child { parent: target, child, is_readable } = change else { return false };
             let is_new_parent = |new: &Object<'a>| {
                 is_bare && new.node().is_none() && new.class().is_some() && self.model.is_a(new, parent) == Some(true)
             };
@@ -291,6 +293,7 @@ impl<'a> Facts<'_, 'a> {
             let has_name = |object: &Object<'a>| match &object.origin {
                 Origin::Node(node) => is_named(node.name()),
                 Origin::SomeScene => self.is_loadable_root(name),
+                _ if !is_readable => false,
                 _ => {
                     object.engine.is_some_and(is_named)
                         || object.class().is_some_and(|class| is_named(self.model.class_label(class)))

@@ -1,6 +1,7 @@
 //! The project's own commands: `cargo xtask COMMAND`.
 
 mod bench;
+mod corpus;
 mod demo;
 mod dist;
 mod godot;
@@ -25,6 +26,8 @@ enum Task {
     Reference,
     /// Measure a release build.
     Bench(bench::Options),
+    /// Run our rules on real projects: list their findings, or count the breaks that they catch.
+    Corpus(corpus::Corpus),
     /// Make the addon's zip in target/dist.
     Dist(dist::Dist),
     /// Print the path of a Godot editor, getting one first if need be.
@@ -40,6 +43,7 @@ fn main() -> Result<()> {
             run(cargo().args(["test", "--package", "gdlore", "--lib", "reference"]).env("WRITE_REFERENCE", "1"))
         }
         Task::Bench(options) => options.run(),
+        Task::Corpus(corpus) => corpus.run(),
         Task::Dist(dist) => dist.run(),
         Task::Godot => godot::get().map(|godot| println!("{}", godot.display())),
     }

@@ -22,7 +22,8 @@ pub(super) fn run(context: &Context<'_, '_>) -> Vec<Draft> {
                 let rename = renames::member(model.api, base, name.text);
                 let is_meant = |callback: &&&gdlore_api::Member| {
                     let is_renamed = rename.is_some_and(|rename| rename.new == callback.name);
-                    is_renamed || (parameters.len() == callback.parameters.len() && is_slip(name.text, &callback.name))
+                    let has_its_shape = name.text.starts_with('_') || parameters.len() == callback.parameters.len();
+                    is_renamed || (has_its_shape && is_slip(name.text, &callback.name))
                 };
                 let Some(meant) = callbacks.iter().find(is_meant) else { continue };
                 let is_real = model.api.member_of_kind(base, name.text, MemberKind::Method).is_some();

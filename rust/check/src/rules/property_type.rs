@@ -56,7 +56,10 @@ fn misfit<'a>(
         ValueKind::NodePath(_) if !class.engine.is_some_and(|engine| model.api.inherits(engine, "Resource")) => None,
         _ if given != "Object" => Some(given.to_owned()),
         _ => {
-            let object = model.resource_object(model.resource(declared.scene.file, value)?);
+            let mut object = model.resource_object(model.resource(declared.scene.file, value)?);
+            // Of an asset that has not been imported yet, only its `[ext_resource]` line tells the class.
+            let written = || model.class_in_scene(declared.scene.external(value)?.section.text_field("type")?);
+            object.engine = object.engine.or_else(|| written().filter(|_| !object.is_exact));
             let is_unrelated = object
                 .engine
                 .zip(class.engine)

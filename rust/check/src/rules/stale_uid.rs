@@ -41,20 +41,17 @@ fn check_external(context: &Context<'_, '_>, scene: &Scene<'_>, external: &Exter
             Some(right) => {
                 Some(draft.warning().help(format!("Its uid is `{right}`.")).repair(uid_text, &right.to_string()))
             }
-            None if loaded.kind == FileKind::Binary || loaded.text.is_none() => None,
-            None if matches!(loaded.kind, FileKind::Scene | FileKind::Resource) => {
-                let field = format!(" uid=\"{uid_text}\"");
+            None if is_made_up(uid_text) || matches!(loaded.kind, FileKind::Scene | FileKind::Resource) => {
+                let draft = Draft::new(
+                    scene.file,
+                    external.section.span,
+                    format!("{} has no uid, so Godot falls back on the path", loaded.path),
+                );
                 Some(
-                    Draft::new(
-                        scene.file,
-                        external.section.span,
-                        format!("{} has no uid, so Godot falls back on the path", loaded.path),
-                    )
-                    .warning()
-                    .help("Leave the `uid` out.".to_owned())
-                    .repair(&field, ""),
+                    draft.warning().help("Leave the `uid` out.".to_owned()).repair(&format!(" uid=\"{uid_text}\""), ""),
                 )
             }
+            None if loaded.text.is_none() => None,
             None => Some(
                 draft.note().help(format!("{}.uid is missing. Such files belong in version control.", loaded.path)),
             ),
@@ -80,4 +77,9 @@ fn check_external(context: &Context<'_, '_>, scene: &Scene<'_>, external: &Exter
             Some(draft.note().help(format!("It is `{}` now.", loaded.res_path())).repair(path_text, &loaded.res_path()))
         }
     }
+}
+
+/// Godot's own uids are all but always 11 to 13 characters long.
+fn is_made_up(uid: &str) -> bool {
+    uid.len() < "uid://".len() + 10 || Uid::parse(uid).is_none()
 }

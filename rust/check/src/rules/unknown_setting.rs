@@ -2,6 +2,7 @@ use gdlore_api::{Source, renames};
 use gdlore_semantic::Model;
 
 use crate::context::{Context, Draft};
+use crate::teach;
 
 pub(super) fn run(context: &Context<'_, '_>) -> Vec<Draft> {
     let model = context.model;
@@ -81,8 +82,13 @@ fn word(model: &Model<'_>, section: &str, written: &str, draft: impl FnOnce(Stri
             let draft = draft.help(format!("Did you mean `{rest}` under [{heading}]?"));
             Some(if is_from_a_later_godot { draft.note() } else { draft })
         }
-        // With nothing near, it may be an addon's or a later Godot's, so it is only worth a note.
-        None => (siblings().next().is_some() && !is_from_a_later_godot)
-            .then(|| draft.note().help(format!("`gdlore member {branch}/` lists the settings there."))),
+        None if siblings().next().is_none() || is_from_a_later_godot => None,
+        None => Some(
+            match teach::sharing_a_word(leaf, &siblings().filter(|name| !name.contains('/')).collect::<Vec<_>>()) {
+                Some(names) if !model.may_lack_classes() => draft.help(format!("Under `{branch}/`: {names}")),
+                // With nothing near, it may be an addon's, so it is only worth a note.
+                _ => draft.note().help(format!("Look up `{branch}/` for the settings there.")),
+            },
+        ),
     }
 }

@@ -20,6 +20,24 @@ fn each_rule_does_what_its_page_says() {
 }
 
 #[test]
+fn the_manual_lists_every_rule() {
+    let manual = fs::read_to_string(gdlore_testing::workspace_root().join("docs/rules.md")).unwrap();
+    let row = |rule: &gdlore_check::Rule| {
+        format!(
+            "| [`{}`](../rust/check/src/rules/{}.md) | {} |\n",
+            rule.name,
+            rule.name.replace('-', "_"),
+            rule.summary()
+        )
+    };
+    let table: String = RULES.iter().map(row).collect();
+    assert!(
+        manual.replace("\r\n", "\n").ends_with(&format!("|---|---|\n{table}")),
+        "docs/rules.md should end with:\n{table}"
+    );
+}
+
+#[test]
 fn the_cases_hold() {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/rules/cases");
     let texts: Vec<_> =

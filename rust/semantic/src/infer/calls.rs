@@ -6,6 +6,7 @@ use gdlore_api::{ClassKind, Found, MemberKind};
 use gdlore_syntax::Name;
 use gdlore_syntax::gdscript::{Expr, ExprKind};
 
+use super::engine_calls::FIRST_SURFACE;
 use super::expressions::{element_type, formatted};
 use super::{Argument, Inference};
 use crate::changes::Change;
@@ -161,7 +162,12 @@ impl<'a> Inference<'_, 'a> {
 
     fn construct(&mut self, receiver: &Ty<'a>, name: Name<'a>, arguments: &[Argument<'a>]) -> Ty<'a> {
         let Ty::Class(class) = receiver else { return unknown_result(receiver) };
-        if let Some((_, init)) = self.constructor(*class).filter(|(arity, _)| !arity.accepts(arguments.len())) {
+        // With no `_init`, only the compiler minds extra arguments, and only where the class is named outright.
+        let before = self.record.text()[..name.span.start as usize].trim_end_matches('.');
+        let is_refused = |(arity, init): &(Arity, Option<_>)| {
+            !arity.accepts(arguments.len()) && (init.is_some() || before.ends_with(&self.model.type_label(receiver)))
+        };
+        if let Some((_, init)) = self.constructor(*class).filter(is_refused) {
             let candidates = init.into_iter().map(MemberRef::Project).collect();
             self.record
                 .fact(name.span, FactKind::ArgumentCount { name: name.text, candidates, given: arguments.len() });
@@ -183,7 +189,7 @@ impl<'a> Inference<'_, 'a> {
         name: Name<'a>,
         arguments: &[Argument<'a>],
     ) -> Ty<'a> {
-        if !self.record.old_connect(method.name(), arguments) {
+        if matches!(method, MemberRef::Project(_)) || !self.record.old_connect(method.name(), arguments) {
             self.record.count_arguments(name, vec![method], arguments.len());
         }
         let found = match method {
@@ -196,7 +202,16 @@ impl<'a> Inference<'_, 'a> {
             }
             _ => self.builtin_call(receiver, name.text, arguments),
         };
-        result.unwrap_or_else(|| self.model.engine_type(&found.member.ty))
+        result.unwrap_or_else(|| {
+            let declared = self.model.engine_type(&found.member.ty);
+            match (name.text.strip_prefix("get_"), arguments) {
+                (Some("surface_override_material"), [surface]) if surface.span.of(self.record.text()) == "0" => {
+                    self.model.with_stored_resources(receiver, FIRST_SURFACE, declared)
+                }
+                (Some(property), []) => self.model.with_stored_resources(receiver, property, declared),
+                _ => declared,
+            }
+        })
     }
 
     /// The methods of Variant types whose results are known better than their signatures say.
@@ -208,6 +223,11 @@ impl<'a> Inference<'_, 'a> {
             (Ty::Array(_) | Ty::Dictionary(_), "duplicate", _) => receiver.clone().mutable(),
             (Ty::Dictionary(pair), "keys", _) => Ty::Array(Arc::new(pair.0.clone())),
             (Ty::Dictionary(pair), "values", _) => Ty::Array(Arc::new(pair.1.clone())),
+            // As in `get_animation_list().has("run")`.
+            (_, "has", [name]) if receiver.builtin_name() != Some("Dictionary") => {
+                self.record.guard(&name.ty);
+                return None;
+            }
             (Ty::Text(..), "format", [_]) => formatted(receiver),
             (Ty::Text(..), "path_join", [rest]) => {
                 let separator = if receiver.constant_text()?.ends_with('/') { "" } else { "/" };

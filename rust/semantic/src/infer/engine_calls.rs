@@ -7,6 +7,9 @@ use super::{Argument, Record};
 use crate::changes::Change;
 use crate::{ClassRef, FactKind, Lookup, MemberRef, Mention, Object, Origin, Pattern, ScriptState, Step, Ty, Usage};
 
+/// Where a scene stores the material of a mesh's first surface.
+pub(super) const FIRST_SURFACE: &str = "surface_material_override/0";
+
 impl<'a> Record<'_, 'a> {
     /// `class` declares the method, or is `None` if the receiver is unknown. Returns the result if that is known better
     /// than the signature says.
@@ -95,6 +98,11 @@ impl<'a> Record<'_, 'a> {
             | (Some("SceneTree"), "call_group_flags", [_, _, name, ..]) => {
                 self.quoted_member(&Ty::Unknown, name, Usage::Method, Mention::QuotedQuietly);
             }
+            (Some("Object"), "set", [name, _])
+                if name.ty.constant_text().is_some_and(|name| name.starts_with("shader_parameter/")) =>
+            {
+                self.property_path(receiver, name)
+            }
             (Some("Object"), "set" | "set_deferred", [name, _]) => {
                 self.quoted_member(receiver, name, Usage::Property, Mention::QuotedQuietly);
             }
@@ -123,15 +131,17 @@ impl<'a> Record<'_, 'a> {
                 path.ty.patterns().iter().cloned().filter_map(written).for_each(|change| self.change(change));
             }
             ("load_resource_pack", _) => self.change(Change::File(Pattern::anything())),
-            ("add_child", [child, ..]) => {
-                self.change(Change::Child { parent: receiver.clone(), child: child.ty.clone() })
-            }
+            ("add_child", [child, rest @ ..]) => self.change(Change::Child {
+                parent: receiver.clone(),
+                child: child.ty.clone(),
+                is_readable: !rest.is_empty(),
+            }),
             ("reparent", [parent, ..]) => {
-                self.change(Change::Child { parent: parent.ty.clone(), child: receiver.clone() })
+                self.change(Change::Child { parent: parent.ty.clone(), child: receiver.clone(), is_readable: false })
             }
             ("add_sibling" | "replace_by", [child, ..]) => {
                 let parent = self.get_node(receiver, "..", None);
-                self.change(Change::Child { parent, child: child.ty.clone() });
+                self.change(Change::Child { parent, child: child.ty.clone(), is_readable: arguments.len() > 1 });
                 if method == "replace_by" {
                     self.change(Change::Script { target: receiver.clone(), script: Ty::Unknown });
                 }
@@ -158,6 +168,10 @@ impl<'a> Record<'_, 'a> {
                 [name, ..],
             )
             | ("class_has_method" | "class_has_signal", [_, name, ..]) => self.guard(&name.ty),
+            ("dir_exists" | "dir_exists_absolute", [folder]) if folder.ty.constant_text().is_some() => {
+                self.guard(&folder.ty.concatenated(&Ty::Unknown))
+            }
+            ("set_surface_override_material", [_, material]) => self.property_set(receiver, FIRST_SURFACE, material),
             (_, [value]) => method
                 .strip_prefix("set_")
                 .into_iter()

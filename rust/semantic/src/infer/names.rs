@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use gdlore_api::{Found, MemberKind, Source};
 use gdlore_syntax::Name;
-use gdlore_syntax::gdscript::{self, Accessor, ExprKind, TypeName, Variable};
+use gdlore_syntax::gdscript::{self, Accessor, Expr, ExprKind, Statement, TypeName, Variable};
 use gdlore_syntax::resource::ValueKind;
 
 use super::Inference;
@@ -209,12 +209,17 @@ impl<'a> Inference<'_, 'a> {
     ) -> Ty<'a> {
         let (model, name) = (self.model, member.name.text);
         let (declared, initial) = self.variable(variable);
-        let is_assigned = |class| model.script(model.class(class).script).assignments.contains_key(name);
-        if !accessors.is_empty()
-            || model.classes.assigned_fields.contains(name)
-            || model.family(member.class).any(is_assigned)
-        {
+        if !accessors.is_empty() || model.classes.assigned_fields.contains(name) {
             return declared;
+        }
+        let assignments = |class| model.script(model.class(class).script).assignments.get(name).map_or(0, Vec::len);
+        match model.family(member.class).map(assignments).sum::<usize>() {
+            0 => {}
+            1 if variable.value.is_none() && !is_exported => {
+                let value = model.class(member.class).syntax.and_then(|class| late_initialiser(class, name));
+                return model.refine(value.map(|value| self.expression(value)).unwrap_or_default(), declared);
+            }
+            _ => return declared,
         }
         let holders = model.holders(member.class);
         let is_stored = |holder| !model.stored_property(holder, name).is_missing();
@@ -283,4 +288,27 @@ impl<'a> Inference<'_, 'a> {
                 .then_some((Arity::default(), None)),
         }
     }
+}
+
+/// The value of `name = $Path` or `name = Class.new()` in a method. Neither can depend on the method's own variables.
+fn late_initialiser<'a>(class: &'a gdscript::Class<'a>, name: &str) -> Option<&'a Expr<'a>> {
+    let is_class = |receiver: &Expr<'_>| matches!(receiver.kind, ExprKind::Identifier(class) if class.starts_with(char::is_uppercase));
+    let stands_alone = |value: &Expr<'_>| match &value.kind {
+        ExprKind::GetNode(_) => true,
+        ExprKind::Call(callee, _) => {
+            matches!(&callee.kind, ExprKind::Attribute(receiver, method) if matches!(method.text, "new" | "instantiate") && is_class(receiver))
+        }
+        _ => false,
+    };
+    let methods = class.members.iter().filter_map(|member| {
+        if let gdscript::MemberKind::Function(method) = &member.kind { Some(method) } else { None }
+    });
+    methods.flat_map(|method| &method.body).find_map(|statement| match statement {
+        Statement::Assign { target: Expr { kind: ExprKind::Identifier(target), .. }, value, is_compound: false }
+            if *target == name =>
+        {
+            Some(value).filter(|value| stands_alone(value))
+        }
+        _ => None,
+    })
 }

@@ -11,6 +11,7 @@ use crate::godot;
 
 mod guest;
 mod load;
+mod rules;
 mod ways;
 
 type Benchmark = fn(&Bench) -> Result<()>;
@@ -18,6 +19,7 @@ type Benchmark = fn(&Bench) -> Result<()>;
 #[rustfmt::skip]
 const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("ways", ways::run),
+    ("rules", rules::run),
     ("load", load::run),
     ("guest", guest::run),
 ];
