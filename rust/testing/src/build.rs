@@ -8,6 +8,8 @@ use std::{env, fs};
 
 use crate::copy_tree;
 
+const ADDON_PACKAGES: [&str; 2] = ["gdlore", "gdlore-extension"];
+
 pub fn workspace_root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).unwrap()
 }
@@ -61,20 +63,28 @@ impl Build {
     }
 
     fn product(self, package: &str, file: &str) -> PathBuf {
-        static BUILT: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
-        let (profile, folder) = if self == Self::Debug { ("dev", "debug") } else { ("release", "release") };
-        let product = target_dir().join(folder).join(file);
+        // Whoever wants a release binary wants the library too.
+        self.build(if self == Self::Release { &ADDON_PACKAGES } else { std::slice::from_ref(&package) });
+        target_dir().join(if self == Self::Debug { "debug" } else { "release" }).join(file)
+    }
+
+    /// Packages that are built apart get different features of their dependencies, which are then built twice.
+    fn build(self, packages: &[&str]) {
+        static BUILT: Mutex<Vec<(Build, String)>> = Mutex::new(Vec::new());
         let mut built = BUILT.lock().unwrap();
-        if env::var_os(Self::FRESH).is_none() && !built.contains(&product) {
-            let status = cargo().args(["build", "--profile", profile, "--package", package]).status().unwrap();
-            assert!(status.success(), "{package} does not build");
-            built.push(product.clone());
+        let wanted: Vec<_> = packages.iter().map(|package| (self, (*package).to_owned())).collect();
+        if env::var_os(Self::FRESH).is_none() && !wanted.iter().all(|product| built.contains(product)) {
+            let mut build = cargo();
+            build.arg("build").args((self == Self::Release).then_some("--release"));
+            build.args(packages.iter().flat_map(|package| ["--package", package]));
+            assert!(build.status().unwrap().success(), "{packages:?} did not build");
+            built.extend(wanted);
         }
-        product
     }
 
     /// Puts the addon, built for this machine, in a project's `addons/gdlore`.
     pub fn install_addon(self, project: &Path) -> PathBuf {
+        self.build(&ADDON_PACKAGES);
         let addon = project.join("addons/gdlore");
         copy_tree(&workspace_root().join("godot-addon"), &addon);
         let bin = addon.join("bin").join(format!("{}-{}", env::consts::OS, env::consts::ARCH));
