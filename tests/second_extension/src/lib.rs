@@ -10,7 +10,7 @@ unsafe impl ExtensionLibrary for SecondExtension {}
 
 #[derive(GodotClass)]
 #[class(init, base = Node2D)]
-struct Lantern {
+pub struct Lantern {
     #[export]
     fuel: f64,
 }

@@ -20,17 +20,18 @@ fn no_path_leads_a_tool_out_of_the_project() {
     ]);
     let outside = sandbox.root().join("outside");
     let to_root = "../".repeat(12);
-    let mut folders = vec![
+    let folders = [
         "../outside".to_owned(),
         "res://../outside".to_owned(),
         outside.display().to_string(),
         format!("tutorials/{to_root}{}", outside.display()),
+        "link".to_owned(),
+        ".".to_owned(),
     ];
     #[cfg(unix)]
     {
         std::os::unix::fs::symlink(&outside, sandbox.project().join("link")).unwrap();
         std::os::unix::fs::symlink(outside.join("secret.gd"), sandbox.project().join("secret.gd")).unwrap();
-        folders.extend(["link".to_owned(), ".".to_owned()]);
     }
 
     let mut client = Mcp::stdio(sandbox.gdlore().arg("mcp").arg("--docs").arg(docs));
