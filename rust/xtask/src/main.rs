@@ -1,5 +1,6 @@
 //! The project's own commands: `cargo xtask COMMAND`.
 
+mod agree;
 mod bench;
 mod corpus;
 mod demo;
@@ -28,6 +29,8 @@ enum Task {
     Bench(bench::Options),
     /// Run our rules on real projects: list their findings, or count the breaks that they catch.
     Corpus(corpus::Corpus),
+    /// Compare the compiler pass with a plain editor's language server. That editor runs the projects' plugins.
+    Agree(agree::Agree),
     /// Make the addon's zip in target/dist.
     Dist(dist::Dist),
     /// Print the path of a Godot editor, getting one first if need be.
@@ -44,6 +47,7 @@ fn main() -> Result<()> {
         }
         Task::Bench(options) => options.run(),
         Task::Corpus(corpus) => corpus.run(),
+        Task::Agree(agree) => agree.run(),
         Task::Dist(dist) => dist.run(),
         Task::Godot => godot::get().map(|godot| println!("{}", godot.display())),
     }

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::PathBuf;
 
-use gdlore_testing::{Finished, Sandbox, finish, godot, program, shared, workspace_root};
+use gdlore_testing::{Finished, Sandbox, finish, godot, program, shared, skip, workspace_root};
 use serde_json::Value;
 
 fn check(sandbox: &Sandbox, arguments: &[&str]) -> Finished {
@@ -131,5 +131,10 @@ fn the_action_annotates_findings_and_writes_valid_sarif() {
 
     let log: Value = serde_json::from_slice(&fs::read(&sarif).unwrap()).unwrap();
     assert!(log["runs"][0]["results"].as_array().unwrap().len() >= 2, "{log}");
-    //SCHEMA
+    let clients = workspace_root().join("tests/clients");
+    let has_validator = clients.join("node_modules/ajv").exists().then_some(());
+    let Some(node) = has_validator.or_else(|| skip("`cargo xtask tools`")).and_then(|()| program("node")) else {
+        return;
+    };
+    finish(sandbox.command(node).arg(clients.join("validate_sarif.js")).arg(sarif)).success();
 }

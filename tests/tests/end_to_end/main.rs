@@ -5,6 +5,8 @@ mod command_line;
 mod compiler;
 mod connections;
 mod console;
+#[cfg(target_os = "linux")]
+mod dock;
 mod gate;
 mod headless;
 mod official_clients;

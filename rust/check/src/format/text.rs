@@ -28,7 +28,11 @@ pub fn text(report: &Report, style: Style) -> String {
     }
     let mut findings: Vec<_> = report.findings.iter().collect();
     findings.sort_by_key(|finding| Reverse(finding.severity));
-    let totals = format!("{}\n{}\n", summary(report), coverage(report));
+    let offer = match findings.iter().filter(|finding| finding.fix.is_some()).count() {
+        0 => String::new(),
+        fixable => format!(" `gdlore check --fix` repairs {fixable}."),
+    };
+    let totals = format!("{}{offer}\n{}\n", summary(report), coverage(report));
     // An agent's answer is cut into pages, and the first must tell how much there is.
     if style == Style::Compact {
         text += &totals;
@@ -51,14 +55,10 @@ pub fn summary(report: &Report) -> String {
         .filter(|(count, _)| *count > 0)
         .map(|(count, severity)| counted(*count, severity.name()))
         .collect();
-    let found = match (counts.is_empty(), report.coverage.incomplete.is_empty()) {
-        (true, true) => return "No findings.".to_owned(),
-        (true, false) => return "No findings so far, but the check is incomplete.".to_owned(),
-        (false, _) => format!("{} in {}", counts.join(", "), counted(report.coverage.files_with_findings, "file")),
-    };
-    match report.findings.iter().filter(|finding| finding.fix.is_some()).count() {
-        0 => format!("{found}."),
-        fixable => format!("{found}; `gdlore check --fix` repairs {fixable}."),
+    match (counts.is_empty(), report.coverage.incomplete.is_empty()) {
+        (true, true) => "No findings.".to_owned(),
+        (true, false) => "No findings so far, but the check is incomplete.".to_owned(),
+        (false, _) => format!("{} in {}.", counts.join(", "), counted(report.coverage.files_with_findings, "file")),
     }
 }
 

@@ -36,7 +36,8 @@ const BUTTONS: [(Event, &str, &str); 5] = [
 
 #[derive(Clone, Copy)]
 enum Event {
-    Search,
+    Typed,
+    Scope,
     Submit,
     Version,
     Row(RowEvent),
@@ -77,6 +78,7 @@ pub(super) struct Docs {
     reader: Reader,
 
     events: Events<Event>,
+    searched: GString,
     /// The id of each row.
     hits: Vec<String>,
     /// Enter was pressed before the results were in.
@@ -114,9 +116,9 @@ impl Docs {
         toolbar.clone().move_child(&title, 2);
         let reader = Reader::new(&reading, &toolbar, "Page");
 
-        events.on(&query, "text_changed", Event::Search);
+        events.on(&query, "text_changed", Event::Typed);
         events.on(&query, "text_submitted", Event::Submit);
-        events.on(&scope, "item_selected", Event::Search);
+        events.on(&scope, "item_selected", Event::Scope);
         events.on(&version, "item_selected", Event::Version);
         down_leads_to(&query, rows.control());
         Docs {
@@ -131,6 +133,7 @@ impl Docs {
             title,
             reader,
             events,
+            searched: GString::new(),
             hits: Vec::new(),
             wants_first_hit: false,
             history: Vec::new(),
@@ -194,7 +197,9 @@ impl Docs {
                     .position(|version| Some(version) == chosen.as_ref())
                     .map_or(0, |index| index as i32 + 1),
             );
+            let wants_first_hit = self.wants_first_hit;
             self.search();
+            self.wants_first_hit = wants_first_hit;
         }
         if let Err(error) = self.collect() {
             say(&mut self.status, &error.to_string(), true);
@@ -206,9 +211,16 @@ impl Docs {
 
     fn handle(&mut self, event: Event) {
         match event {
-            Event::Search => self.search(),
-            Event::Submit if self.searching.is_busy() => self.wants_first_hit = true,
-            Event::Submit => self.open_hit(self.rows.selected().unwrap_or(0)),
+            // A text box tells of a change only at the end of the frame, and so possibly after the Enter.
+            Event::Typed if self.query.get_text() == self.searched => {}
+            Event::Typed | Event::Scope => self.search(),
+            Event::Submit => {
+                self.handle(Event::Typed);
+                self.wants_first_hit = self.searching.is_busy();
+                if !self.wants_first_hit {
+                    self.open_hit(self.rows.selected().unwrap_or(0));
+                }
+            }
             Event::Version => {
                 self.search();
                 self.read();
@@ -225,7 +237,11 @@ impl Docs {
                     scripts.call_deferred("goto_help", vslice![format!("class_name:{class}")]);
                 }
             }
-            Event::Browser => drop(self.shown.url.as_ref().map(|url| Os::singleton().shell_open(url))),
+            Event::Browser => {
+                if let Some(url) = &self.shown.url {
+                    Os::singleton().shell_open(url);
+                }
+            }
         }
     }
 
@@ -234,8 +250,9 @@ impl Docs {
     }
 
     fn search(&mut self) {
+        self.searched = self.query.get_text();
         let request = SearchDocs {
-            query: self.query.get_text().to_string(),
+            query: self.searched.to_string(),
             scope: Some(SCOPES[self.scope.get_selected().max(0) as usize].0),
             version: self.chosen_version(),
             limit: Some(HITS),
@@ -325,7 +342,8 @@ fn read(call: &Call, visit: Visit, version: Option<String>, palette: &Palette) -
 
 fn row(hit: &Hit) -> Row {
     let is_class = hit.place.id.starts_with("classes/");
-    let (text, aside) = if hit.heading.is_empty() { (&hit.title, "") } else { (&hit.heading, hit.title.as_str()) };
+    let (text, aside) =
+        if is_class && !hit.heading.is_empty() { (&hit.heading, &hit.title) } else { (&hit.title, &hit.heading) };
     Row {
         icon: match (&hit.language, is_class) {
             _ if hit.warning.is_some() => "NodeWarning",
@@ -333,10 +351,10 @@ fn row(hit: &Hit) -> Row {
             (None, true) if hit.heading.is_empty() => "Object",
             (None, true) if hit.heading.contains('(') => "MemberMethod",
             (None, true) => "MemberProperty",
-            (None, false) => "TextFile",
+            (None, false) => "Help",
         },
         text: text.clone(),
-        detail: [aside, hit.warning.as_deref().unwrap_or_default(), &hit.excerpt]
+        detail: [aside.as_str(), hit.warning.as_deref().unwrap_or_default(), &hit.excerpt]
             .into_iter()
             .filter(|part| !part.is_empty())
             .collect::<Vec<_>>()

@@ -66,6 +66,7 @@ pub(super) fn page(markdown: &str, palette: &Palette) -> Page {
         link: Default::default(),
         code: None,
         is_head: false,
+        is_first_cell: false,
     };
     let (mut depth, mut line, mut counted) = (0, 1, 0);
     for (event, range) in Parser::new_ext(markdown, Options::ENABLE_TABLES).into_offset_iter() {
@@ -109,6 +110,7 @@ struct Writer<'a> {
     /// The language and the text of the open code block.
     code: Option<(String, String)>,
     is_head: bool,
+    is_first_cell: bool,
 }
 
 impl Writer<'_> {
@@ -159,12 +161,15 @@ impl Writer<'_> {
                 self.push(&number.map_or("[indent]• ".to_owned(), |number| format!("[indent]{number}. ")));
             }
             Tag::Table(columns) => self.push(&format!("[table={}]", columns.len())),
-            Tag::TableHead => self.is_head = true,
+            Tag::TableHead => (self.is_head, self.is_first_cell) = (true, true),
+            Tag::TableRow => self.is_first_cell = true,
             Tag::TableCell => {
+                // The first column mostly holds names, and the others prose.
+                let share = if mem::take(&mut self.is_first_cell) { 2 } else { 3 };
                 let (background, bold) =
                     if self.is_head { (format!(" bg={panel}"), "[b]") } else { (String::new(), "") };
                 self.push(&format!(
-                    "[cell expand=1 border={border}{background} padding={padding},2,{padding},2]{bold}"
+                    "[cell expand={share} border={border}{background} padding={padding},2,{padding},2]{bold}"
                 ));
             }
             _ => {}
@@ -191,7 +196,9 @@ impl Writer<'_> {
                 self.push("[/indent]\n");
             }
             TagEnd::CodeBlock => self.code_block(),
-            TagEnd::List(_) => drop(self.lists.pop()),
+            TagEnd::List(_) => {
+                self.lists.pop();
+            }
             TagEnd::Table => self.push("[/table]\n"),
             TagEnd::TableHead => self.is_head = false,
             TagEnd::TableCell => self.push(if self.is_head { "[/b][/cell]" } else { "[/cell]" }),

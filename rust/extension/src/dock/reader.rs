@@ -109,7 +109,7 @@ impl Reader {
                     editor().get_editor_toaster()?.push_toast("Copied the code.");
                 }
                 Action::Open(url) if url.starts_with("https://") || url.starts_with("http://") => {
-                    drop(Os::singleton().shell_open(url))
+                    Os::singleton().shell_open(url);
                 }
                 Action::Open(id) => return Some(id.clone()),
             },

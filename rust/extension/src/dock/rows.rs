@@ -6,6 +6,7 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use crossbeam_channel::Sender;
+use gdlore_check::format::counted;
 use godot::classes::control::{FocusMode, LayoutPreset};
 use godot::classes::text_server::{LineBreakFlag, OverrunBehavior};
 use godot::classes::{
@@ -314,7 +315,7 @@ impl View {
     fn describe(&mut self) {
         let description = match self.selected {
             Some(index) => format!("{}, row {} of {}", self.rows[index].spoken(", "), index + 1, self.rows.len()),
-            None => format!("{} rows", self.rows.len()),
+            None => counted(self.rows.len(), "row"),
         };
         self.canvas.set_accessibility_description(&description);
     }

@@ -9,9 +9,11 @@ use gdlore_testing::{Build, Sandbox, workspace_root};
 
 use crate::godot;
 
+mod dock;
 mod guest;
 mod load;
 mod rules;
+mod verdict;
 mod ways;
 
 type Benchmark = fn(&Bench) -> Result<()>;
@@ -22,6 +24,8 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("rules", rules::run),
     ("load", load::run),
     ("guest", guest::run),
+    ("verdict", verdict::run),
+    ("dock", dock::run),
 ];
 
 #[derive(clap::Args)]

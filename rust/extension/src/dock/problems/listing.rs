@@ -20,7 +20,7 @@ pub(super) enum Grouping {
 }
 
 pub(super) const GROUPINGS: [(Grouping, &str); 3] =
-    [(Grouping::File, "File"), (Grouping::Rule, "Rule"), (Grouping::Severity, "Severity")];
+    [(Grouping::File, "By File"), (Grouping::Rule, "By Rule"), (Grouping::Severity, "By Severity")];
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Filter {

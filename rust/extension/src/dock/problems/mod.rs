@@ -91,6 +91,8 @@ impl Problems {
         addons.set_toggle_mode(true);
         let mut grouping = picker(&options, "Group By", &GROUPINGS.map(|(_, name)| name));
         grouping.set_fit_to_longest_item(false);
+        grouping.set_clip_text(true);
+        grouping.set_custom_minimum_size(Vector2::new(scaled(84.0), 0.0));
         let panes = split(&root);
         let rows = Rows::new(&panes, "Findings", events.sender(), Event::Row);
         let mut details = add_filling::<VBoxContainer>(&panes, "Details");
