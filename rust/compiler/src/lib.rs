@@ -150,16 +150,13 @@ impl Compiler {
         let (mut compiled, mut failure) = (0, None);
         // Godot's answers can call for more work: the files that a computed `preload` wants, or the cause of an error.
         loop {
-            let needed = current.needed(request.is_wanted, &cache.verdicts);
+            let wanted = current.wanted(request.is_wanted);
+            let needed = current.needed(&wanted, &cache.verdicts);
             let mut keys = FxHashSet::default();
             let stale: Vec<_> =
                 needed.iter().filter(|unit| !cache.verdicts.contains_key(&unit.key) && keys.insert(unit.key)).collect();
             if failure.is_some() {
-                return Verdict {
-                    compiled,
-                    failure,
-                    ..sift::verdict(&current, &needed, request.is_wanted, &cache.verdicts)
-                };
+                return Verdict { compiled, failure, ..sift::verdict(&current, &needed, &wanted, &cache.verdicts) };
             } else if !stale.is_empty() {
                 let pass = Pass {
                     shadow: current.shadow.clone(),
@@ -175,7 +172,7 @@ impl Compiler {
             let known = cache.computed_preloads.len();
             cache.computed_preloads.extend(current.files_missed(&needed, &cache.verdicts));
             if cache.computed_preloads.len() == known {
-                return Verdict { compiled, ..sift::verdict(&current, &needed, request.is_wanted, &cache.verdicts) };
+                return Verdict { compiled, ..sift::verdict(&current, &needed, &wanted, &cache.verdicts) };
             }
             current = plan(&cache);
         }

@@ -3,7 +3,7 @@
 
 use std::collections::BTreeSet;
 
-use gdlore_project::{File, FileId, Location};
+use gdlore_project::{FileId, Location};
 use gdlore_syntax::gdscript::{Token, TokenKind, tokenize};
 use gdlore_syntax::resource::escaped_offset;
 use gdlore_syntax::{BOM, LineIndex};
@@ -14,15 +14,15 @@ use crate::outline::{Reference, depth_change, reference};
 use crate::plan::{Language, Plan, Unit};
 use crate::{Diagnostic, Verdict};
 
-pub(crate) fn verdict(plan: &Plan, units: &[&Unit], is_wanted: &dyn Fn(&File) -> bool, verdicts: &Verdicts) -> Verdict {
+pub(crate) fn verdict(plan: &Plan, units: &[&Unit], wanted_files: &FxHashSet<FileId>, verdicts: &Verdicts) -> Verdict {
     let judged = || units.iter().filter_map(|&unit| Some((unit, verdicts.get(&unit.key)?.as_slice())));
     let broken: FxHashSet<_> =
         judged().filter(|(unit, all)| breaks_users(plan, unit, all)).map(|(unit, _)| unit.file_id).collect();
     let sieve = Sieve { plan, shaken: plan.graph.reaching(broken.iter().copied(), |_| true), broken };
 
     let (mut diagnostics, mut blocked) = (BTreeSet::new(), BTreeSet::new());
-    let wanted = |unit: &Unit| is_wanted(plan.project.file(unit.file_id));
-    let bases = plan.with_bases(units.iter().filter(|unit| wanted(unit)).map(|unit| unit.file_id));
+    let wanted = |unit: &Unit| wanted_files.contains(&unit.file_id);
+    let bases = plan.with_bases(wanted_files);
     for (unit, all) in judged().filter(|(_, all)| !all.is_empty()) {
         let (kept, is_blocked) = sieve.sift(unit, all);
         blocked.extend((is_blocked && wanted(unit)).then_some(&unit.file));
@@ -92,12 +92,10 @@ impl Sieve<'_> {
             );
         }
         let project = self.plan.project;
-        let may_lack_scripts = (project.config().is_none() && !project.root().as_os_str().is_empty())
-            || !project.outside_links().is_empty();
         let uses_broken = unit.uses.iter().any(|used| self.shaken.contains(used));
         let is_caused_elsewhere = |diagnostic: &Diagnostic| {
             (diagnostic.is_follow_on() && uses_broken)
-                || (may_lack_scripts && diagnostic.missing_global().is_some())
+                || (self.plan.may_lack_classes && diagnostic.missing_global().is_some())
                 || diagnostic.missing_path().is_some_and(|path| project.locate(&unit.file, path) == Location::Unknown)
         };
         let (foreign, mut kept): (Vec<_>, Vec<_>) = all.iter().partition(|diagnostic| is_caused_elsewhere(diagnostic));

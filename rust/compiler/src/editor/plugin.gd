@@ -12,6 +12,7 @@ const Shaders: GDScript = preload("shaders.gd")
 const REQUEST: String = "res://.request.json"
 const BUSY_SLEEP_USEC: int = 200
 const RESTING_SLEEP_USEC: int = 20_000
+const LONGEST_REQUEST_MSEC: int = 60_000
 const REST_AFTER_MSEC: int = 500
 
 var _protocol: JSONRPC
@@ -24,9 +25,7 @@ var _uids: Array[int] = []
 
 
 func _enter_tree() -> void:
-	_last_request_msec = Time.get_ticks_msec()
 	_parent_watch.start(_die_with_parent)
-	_idle_watch.start(_die_when_idle.bind(int(OS.get_environment("GDLORE_EDITOR_IDLE_MSEC"))))
 	_protocol = Engine.get_singleton(&"GDScriptLanguageProtocol")
 	_protocol.set_method("gdlore/hello", _hello)
 	_protocol.set_method("gdlore/quit", _quit)
@@ -43,12 +42,16 @@ func _process(_delta: float) -> void:
 
 func _hello() -> Dictionary:
 	_last_request_msec = Time.get_ticks_msec()
+	if not _idle_watch.is_started():
+		_idle_watch.start(_die_when_idle.bind(int(OS.get_environment("GDLORE_EDITOR_IDLE_MSEC"))))
 	return {"id": OS.get_environment("GDLORE_EDITOR_ID"), "memory": OS.get_static_memory_usage()}
 
 
 func _serve(handler: Callable) -> Variant:
+	_last_request_msec = Time.get_ticks_msec() + LONGEST_REQUEST_MSEC
+	var result: Variant = handler.call(JSON.parse_string(FileAccess.get_file_as_string(REQUEST)))
 	_last_request_msec = Time.get_ticks_msec()
-	return handler.call(JSON.parse_string(FileAccess.get_file_as_string(REQUEST)))
+	return result
 
 
 ## Takes in what changed in the shadow copy.

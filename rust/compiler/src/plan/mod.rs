@@ -3,6 +3,7 @@
 mod graph;
 mod units;
 
+use std::cell::LazyCell;
 use std::collections::BTreeSet;
 use std::path::Path;
 
@@ -31,6 +32,8 @@ pub(crate) struct Plan<'a> {
     pub(crate) vague_names: FxHashSet<String>,
     /// Files of which the same is true, and the resources that load them.
     pub(crate) vague_files: FxHashSet<FileId>,
+    /// Scripts may rightly name classes that Godot cannot find here.
+    pub(crate) may_lack_classes: bool,
     pub(crate) graph: Graph,
     classes: FxHashMap<&'a str, Vec<FileId>>,
     autoloads: FxHashMap<String, Autoload>,
@@ -62,6 +65,7 @@ impl<'a> Plan<'a> {
             outlines: scripts.par_iter().map(|&(id, file)| (id, outline(file.text()))).collect(),
             vague_names: FxHashSet::default(),
             vague_files: FxHashSet::default(),
+            may_lack_classes: settings::may_lack_classes(project),
             graph: Graph::new(project.files().len()),
             classes: FxHashMap::default(),
             autoloads: settings::autoloads(project, &config).into_iter().collect(),
@@ -84,10 +88,22 @@ impl<'a> Plan<'a> {
         plan
     }
 
+    /// The files that are asked for. A shader include is compiled only as part of its shaders, so they are too.
+    pub(crate) fn wanted(&self, is_wanted: &dyn Fn(&File) -> bool) -> FxHashSet<FileId> {
+        let mut wanted: FxHashSet<_> =
+            self.project.entries().filter(|(_, file)| is_wanted(file)).map(|(id, _)| id).collect();
+        let is_include = |id: FileId| {
+            self.project.files().get(id.0 as usize).is_some_and(|file| file.kind == FileKind::ShaderInclude)
+        };
+        let includes = self.graph.reaching(wanted.iter().copied().filter(|&id| is_include(id)), is_include);
+        let shaders = self.units.iter().filter(|unit| unit.uses.iter().any(|used| includes.contains(used)));
+        wanted.extend(shaders.map(|unit| unit.file_id));
+        wanted
+    }
+
     /// The wanted units, their base classes, and whatever may hold the cause of an error that only follows from another.
-    pub(crate) fn needed(&self, is_wanted: &dyn Fn(&File) -> bool, verdicts: &Verdicts) -> Vec<&Unit> {
-        let files =
-            self.with_bases(self.units.iter().map(|unit| unit.file_id).filter(|&id| is_wanted(self.project.file(id))));
+    pub(crate) fn needed(&self, wanted: &FxHashSet<FileId>, verdicts: &Verdicts) -> Vec<&Unit> {
+        let files = self.with_bases(wanted);
         let has_errors = |unit: &&Unit| verdicts.get(&unit.key).is_some_and(|all| all.iter().any(Diagnostic::is_error));
         let suspects = self.units.iter().filter(|unit| files.contains(&unit.file_id)).filter(has_errors);
         let causes = self.graph.reachable(suspects.flat_map(|unit| unit.uses.iter().copied()));
@@ -96,8 +112,8 @@ impl<'a> Plan<'a> {
     }
 
     /// These files, and the scripts that they extend.
-    pub(crate) fn with_bases(&self, files: impl Iterator<Item = FileId>) -> FxHashSet<FileId> {
-        let mut files: FxHashSet<_> = files.collect();
+    pub(crate) fn with_bases(&self, files: &FxHashSet<FileId>) -> FxHashSet<FileId> {
+        let mut files = files.clone();
         let mut heirs: Vec<_> = files.iter().copied().collect();
         while let Some(heir) = heirs.pop() {
             let bases = self.outlines.get(&heir).into_iter().flat_map(|outline| &outline.bases);
@@ -165,11 +181,12 @@ impl<'a> Plan<'a> {
     }
 
     fn add_csharp_classes(&mut self, engine_class: &dyn Fn(&str) -> Option<String>) {
+        let embedding =
+            LazyCell::new(|| self.project.files().iter().filter(|file| units::embeds_code(file)).collect::<Vec<_>>());
         let is_named = |name: &str| {
-            self.project
-                .files()
-                .iter()
-                .any(|file| (file.kind == FileKind::GdScript || units::embeds_code(file)) && file.text().contains(name))
+            let has = |names: &FxHashSet<Reference>| names.contains(&Reference::Name(name));
+            self.outlines.values().any(|outline| has(&outline.in_outline) || has(&outline.in_bodies))
+                || embedding.iter().any(|file| file.text().contains(name))
         };
         let classes = csharp::global_classes(self.project, is_named, engine_class);
         for class in &classes {

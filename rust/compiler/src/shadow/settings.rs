@@ -1,9 +1,10 @@
 //! What the shadow copy takes from project.godot and from the project's native extensions.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use gdlore_project::{File, FileId, FileKind, Location, Project};
+use gdlore_syntax::Span;
 use gdlore_syntax::resource::{Document, Value, ValueKind, parse_config, parse_resource};
 
 use super::resource::{external_file, quote, replace};
@@ -14,6 +15,13 @@ use crate::hash;
 /// The settings that change what the compilers say.
 const KEPT: [&str; 4] =
     ["debug/gdscript/warnings/", "debug/shader_language/", "rendering/renderer/rendering_method", "shader_globals/"];
+
+const LIBRARY_PREFIX: &str = "configuration/autodetect_library_prefix";
+
+/// The feature tags that tie a library to a system.
+const SYSTEMS: [&str; 7] = ["android", "ios", "linux", "macos", "visionos", "web", "windows"];
+
+const MAX_LFS_POINTER_BYTES: u64 = 1024;
 
 /// Scenes inherit from each other a few times at most, unless they do so in a circle.
 const MAX_INHERITANCE: usize = 32;
@@ -45,7 +53,11 @@ pub(crate) fn foundation(project: &Project, config: &Document, config_text: &str
     shadow.files.insert(gdlore_project::CONFIG_FILE.to_owned(), settings);
     let mut programs = vec![stamp(godot)];
     for file in project.files().iter().filter(|file| file.kind == FileKind::Extension) {
-        shadow.files.insert(file.path.clone(), extension(project, file, &mut programs));
+        // The libraries stay where they are, which is often outside the project.
+        let libraries = libraries(project, file);
+        programs.extend(libraries.iter().map(|(.., path)| stamp(path)));
+        let edits = libraries.iter().map(|(_, span, path)| (*span, quote(&path.to_string_lossy())));
+        shadow.files.insert(file.path.clone(), replace(file.text(), edits.collect()));
     }
     shadow.foundation = hash(&(godot, &shadow.files, programs));
     shadow
@@ -99,22 +111,40 @@ fn root_script(project: &Project, mut location: Location) -> Autoload {
     Autoload::Unknown
 }
 
-/// A `.gdextension` file whose libraries stay where they are, which is often outside the project.
-fn extension(project: &Project, file: &File, programs: &mut Vec<u64>) -> String {
+/// Whether part of the project is out of reach: all that lies around a lone addon, what is behind a link, or a native
+/// extension that has not been built or fetched.
+pub(crate) fn may_lack_classes(project: &Project) -> bool {
+    let may_hold_scripts =
+        |link: &String| link != "addons/gdlore" && (link.ends_with(".gd") || project.root().join(link).is_dir());
+    let is_unbuilt = |file: &File| {
+        let is_for_this_editor = |key: &str| {
+            let mut tags = key.trim_start_matches("libraries/").split('.');
+            !tags.any(|tag| tag.ends_with("release") || (SYSTEMS.contains(&tag) && tag != std::env::consts::OS))
+        };
+        let is_there =
+            |path: &Path| path.is_dir() || path.metadata().is_ok_and(|library| library.len() > MAX_LFS_POINTER_BYTES);
+        !libraries(project, file)
+            .iter()
+            .any(|(key, _, path)| key == LIBRARY_PREFIX || (is_for_this_editor(key) && is_there(path)))
+    };
+    (project.config().is_none() && !project.root().as_os_str().is_empty())
+        || project.outside_links().iter().any(may_hold_scripts)
+        || project.files().iter().any(|file| file.kind == FileKind::Extension && is_unbuilt(file))
+}
+
+/// The key of each library in a `.gdextension` file, the place of its path there, and where that leads.
+fn libraries(project: &Project, file: &File) -> Vec<(String, Span, PathBuf)> {
     let root = dunce::simplified(project.root());
     let config = parse_config(file.text());
-    let paths = entries(&config)
-        .filter(|(key, _)| key.starts_with("libraries/") || key == "configuration/autodetect_library_prefix");
-    let edits = paths.filter_map(|(_, value)| {
+    let paths = entries(&config).filter(|(key, _)| key.starts_with("libraries/") || key == LIBRARY_PREFIX);
+    let libraries = paths.filter_map(|(key, value)| {
         let path = value.as_str()?;
-        let library = match path.strip_prefix("res://") {
-            Some(path) => root.join(path),
-            None => root.join(&file.path).with_file_name(path),
-        };
-        programs.push(stamp(&library));
-        Some((value.span, quote(&library.to_string_lossy())))
+        let library = path
+            .strip_prefix("res://")
+            .map_or_else(|| root.join(&file.path).with_file_name(path), |path| root.join(path));
+        Some((key, value.span, library))
     });
-    replace(file.text(), edits.collect())
+    libraries.collect()
 }
 
 /// Changes when a program is rebuilt.

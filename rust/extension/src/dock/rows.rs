@@ -46,6 +46,8 @@ pub(super) enum RowEvent {
 
 pub(super) struct Rows(Rc<RefCell<View>>);
 
+type Handler = Box<dyn Fn(&mut View, &Variant)>;
+
 struct View {
     canvas: Gd<Control>,
     panel: Gd<PanelContainer>,
@@ -88,7 +90,7 @@ impl Rows {
         let view = Rc::new(RefCell::new(view));
 
         // A signal that the view itself causes finds it borrowed, and has nothing to add.
-        let on = |signal, handler: Box<dyn Fn(&mut View, &Variant)>| {
+        let on = |signal, handler: Handler| {
             let view = Rc::downgrade(&view);
             connect(&canvas, signal, move |argument| {
                 if let Some(Ok(mut view)) = view.upgrade().as_deref().map(RefCell::try_borrow_mut) {

@@ -61,7 +61,7 @@ pub(super) fn findings(verdict: Result<Verdict>, report: &mut Report) -> Vec<Fin
     if !verdict.blocked.is_empty() {
         let named = verdict.blocked[..verdict.blocked.len().min(MAX_NAMED)].join(", ");
         report.notices.push(format!(
-            "Godot could not compile all of {}, for want of a script that has errors or is not in the project's folder: {named}{}",
+            "Godot could not compile all of {}, for want of a script that has errors or of a class that is out of reach: {named}{}",
             counted(verdict.blocked.len(), "file"),
             if verdict.blocked.len() > MAX_NAMED { " and others." } else { "." },
         ));

@@ -42,13 +42,17 @@ pub(super) fn run(bench: &Bench) -> Result<()> {
     if let Some((_, peer)) = bench.peers.iter().find(|(name, _)| name == PEER) {
         finish(sandbox.editor(&bench.godot).args(["--headless", "--import"]));
         let port = free_port();
-        let _editor = Process::start(sandbox.editor(&bench.godot).args(["--headless", "--lsp-port", &port.to_string()]));
+        let _editor =
+            Process::start(sandbox.editor(&bench.godot).args(["--headless", "--lsp-port", &port.to_string()]));
         wait_for("the language server", || TcpStream::connect(("127.0.0.1", port)).ok());
         let mut command = sandbox.command(peer);
         command.env("GODOT_WORKSPACE_PATH", sandbox.project()).env("GODOT_LSP_PORT", port.to_string());
         let mut server = Mcp::stdio(command.env("GODOT_DAP_PORT", free_port().to_string()));
         let arguments = json!({"file_path": sandbox.project().join(&script)});
-        println!("the same edit, then {PEER}: {}", edits(&sandbox, &script, || server.call("get_diagnostics", arguments.clone())));
+        println!(
+            "the same edit, then {PEER}: {}",
+            edits(&sandbox, &script, || server.call("get_diagnostics", arguments.clone()))
+        );
     }
     Ok(())
 }
@@ -83,7 +87,11 @@ fn edits(sandbox: &Sandbox, script: &str, mut check: impl FnMut() -> String) -> 
         (start.elapsed(), is_seen)
     };
     edit();
-    let times: Timings = (0..WARM_RUNS).map(|_| edit()).inspect(|(_, is_seen)| seen += usize::from(*is_seen)).map(|(time, _)| time).collect();
+    let times: Timings = (0..WARM_RUNS)
+        .map(|_| edit())
+        .inspect(|(_, is_seen)| seen += usize::from(*is_seen))
+        .map(|(time, _)| time)
+        .collect();
     sandbox.write(script, original);
     format!("{times}, and {seen} of the edits seen")
 }

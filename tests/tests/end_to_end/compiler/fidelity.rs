@@ -131,6 +131,24 @@ fn a_fresh_clone_has_no_false_errors_and_two_projects_get_their_own_answers() {
     assert_eq!(places(&faulty, "warning"), ["no_tool.gd:1", "unused.gdshader:3", "warns.gd:2"], "{faulty}");
 }
 
+#[test]
+fn classes_of_an_extension_are_compiled_against_once_it_is_built() {
+    let Some(_) = godot() else { return };
+    let library = format!("target/second{}", std::env::consts::DLL_SUFFIX);
+    let manifest = format!(
+        "[configuration]\nentry_symbol=\"gdext_rust_init\"\ncompatibility_minimum=4.6\n[libraries]\neditor=\"res://../{library}\"\n"
+    );
+    let user = "extends Node\nvar lantern := Lantern.new()\nfunc _ready() -> void:\n\tlantern.refill(\"oil\")\n";
+    let sandbox = Sandbox::with_files(&[("second.gdextension", &manifest), ("user.gd", user)]);
+    let server = &mut server(&sandbox);
+    let answer = check(server, json!({}));
+    assert!(places(&answer, "error").is_empty() && answer.contains("could not compile all of 1 file"), "{answer}");
+
+    fs::create_dir(sandbox.root().join("target")).unwrap();
+    fs::copy(sandbox.build.library("second-extension"), sandbox.root().join(library)).unwrap();
+    assert_eq!(errors(server), ["user.gd:4"]);
+}
+
 fn files_outside_our_folder(folder: &Path, found: &mut BTreeMap<PathBuf, Vec<u8>>) {
     for path in fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
         if path.is_file() {

@@ -55,6 +55,11 @@ fn every_kind_of_edit_is_seen_by_the_next_check() {
     );
     assert_eq!(errors(server), NONE);
 
+    sandbox.write("sky.gdshader", "shader_type sky;\n#include \"part.gdshaderinc\"\n");
+    sandbox.write("part.gdshaderinc", "\nfloat f() { return nothing; }\n");
+    assert_eq!(places(&check(server, json!({"paths": ["part.gdshaderinc"]})), "error"), ["part.gdshaderinc:2"]);
+    sandbox.write("part.gdshaderinc", "");
+
     fs::remove_file(sandbox.project().join("new folder/door.gd")).unwrap();
     assert_eq!(errors(server), ["key.gd:3", "key.gd:5"]);
 }
@@ -97,6 +102,11 @@ fn a_broken_base_is_told_once_and_snippets_get_the_same_verdict() {
     );
     let answer = snippet(&format!("print(1)\n{TYPE_ERROR}print(count)\n"), "gdscript");
     assert!(answer.contains("1 error") && answer.contains(":2:"), "{answer}");
+    let old = "extends CharacterBody2D\nfunc _ready() -> void:\n\tconnect(\"ready\", self, \"_ready\")\n\tvar _a: int = \"x\"\n\
+               \tvelocity.lerp(\"a\", 1)\n\tvar _b := OS.get_ticks_msec()\n";
+    let answer = snippet(old, "gdscript");
+    assert!(answer.starts_with("4 errors") && places(&answer, "error").len() == 4, "each fault is told once: {answer}");
+    assert!(answer.contains("Vector2 lerp(to: Vector2") && answer.contains("Time.get_ticks_msec"), "{answer}");
     assert!(snippet(base, "gdscript").contains("No findings."));
     assert!(snippet("shader_type sky;\nvoid sky() { COLOR = nothing; }\n", "shader").contains(":2:22: error"));
     assert_eq!(errors(server), NONE);
