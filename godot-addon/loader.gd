@@ -1,7 +1,7 @@
 extends RefCounted
 ## Loads gdlore's library, or says in one line why it cannot.
 ##
-## Godot is not left to load it: exported games would look for it too, and a first import would crash.
+## If Godot found it itself, exported games would look for it, and a first import would crash.
 
 const MANIFEST: String = "res://addons/gdlore/bin/gdlore.gdextension"
 const OLDEST_GODOT: int = 0x040600
@@ -26,7 +26,7 @@ static func load_library() -> String:
 	return ""
 
 
-## Godot's asset installer and some unzip programs drop them, and agents could then not start gdlore.
+## Godot's asset installer and some unzip programs drop them, and agents then cannot start gdlore.
 static func restore_run_bits() -> void:
 	if OS.has_feature("windows"):
 		return

@@ -4,6 +4,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
+use gdlore_tools::game::Console;
 use gdlore_tools::{Context, Options, Result};
 use godot::classes::{EditorInterface, EditorPlugin, GDExtensionManager, INode, ProjectSettings};
 use godot::prelude::*;
@@ -54,7 +55,9 @@ impl INode for GdloreHost {
     fn exit_tree(&mut self) {
         let Some(mut running) = self.running.take() else { return };
         running.plugin.remove_debugger_plugin(&running.debugger);
-        running.debugger.bind_mut().context = None;
+        if let Some(context) = running.debugger.bind_mut().context.take() {
+            context.state::<Console>().hang_up();
+        }
     }
 
     fn process(&mut self, _delta: f64) {

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use gdlore_tools::game::Engine;
 use gdlore_tools::{Error, Result};
-use godot::classes::{DisplayServer, EditorInterface};
+use godot::classes::{AudioServer, DisplayServer, EditorInterface};
 use godot::prelude::*;
 
 use crate::main_thread::MainThread;
@@ -86,11 +86,15 @@ impl Engine for Player {
 }
 
 /// The editor saves its buffers before it plays, and they may be older than what an agent has written to the files.
-fn play_without_saving(scene: &str, flags: Vec<String>, state: &EditorState) -> bool {
+fn play_without_saving(scene: &str, mut flags: Vec<String>, state: &EditorState) -> bool {
     let mut editor = EditorInterface::singleton();
     let Some(mut settings) = editor.get_editor_settings() else { return false };
     let saves = settings.get_setting(SAVE_BEFORE_RUNNING);
     settings.set_setting(SAVE_BEFORE_RUNNING, &false.to_variant());
+    // Where the editor has no sound, the game's failure to get any would count among its errors.
+    if AudioServer::singleton().get_driver_name() == "Dummy" {
+        flags.extend(["--audio-driver", "Dummy"].map(str::to_owned));
+    }
     *state.flags() = flags;
     editor.play_custom_scene(scene);
     state.flags().clear();

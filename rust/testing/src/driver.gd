@@ -1,6 +1,6 @@
 @tool
 extends EditorPlugin
-## Runs the scripts that a test puts in a folder, one after another, and leaves each one's result beside it.
+## Runs the scripts that a test puts in a folder, in turn, and leaves each one's result beside it.
 
 var _folder: String = OS.get_environment("TEST_DRIVER_FOLDER")
 var _next: int = 1

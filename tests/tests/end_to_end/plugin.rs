@@ -62,23 +62,30 @@ fn a_first_import_is_clean_starts_no_server_and_restores_run_bits() {
 }
 
 #[test]
-fn a_missing_library_gives_one_clear_message() {
+fn a_missing_library_or_an_old_godot_gives_one_clear_message() {
     let Some(godot) = godot() else { return };
     let sandbox = Sandbox::with_files(&[]);
     sandbox.enable_addon(&[]);
+    let only_message = || {
+        let run = finish(sandbox.command(&godot).args([
+            "--headless",
+            "--no-header",
+            "-s",
+            "addons/gdlore/cli.gd",
+            "--",
+            "status",
+        ]));
+        assert_eq!((run.code, run.stdout.as_str(), run.stderr.lines().count()), (Some(2), "", 1), "{}", run.stderr);
+        run.stderr
+    };
     for entry in fs::read_dir(sandbox.project().join("addons/gdlore/bin")).unwrap().flatten() {
         let _ = fs::remove_dir_all(entry.path());
     }
-    let run = finish(sandbox.command(godot).args([
-        "--headless",
-        "--no-header",
-        "-s",
-        "addons/gdlore/cli.gd",
-        "--",
-        "status",
-    ]));
-    assert_eq!((run.code, run.stdout.as_str(), run.stderr.lines().count()), (Some(2), "", 1), "{}", run.stderr);
-    assert!(run.stderr.starts_with("gdlore has no library for "), "{}", run.stderr);
+    assert!(only_message().starts_with("gdlore has no library for "));
+
+    let loader = "addons/gdlore/loader.gd";
+    sandbox.write(loader, sandbox.read(loader).replace("0x040600", "0x090000"));
+    assert!(only_message().starts_with("gdlore needs Godot 4.6 or later, and this is 4."));
 }
 
 #[test]
@@ -135,4 +142,10 @@ fn an_export_holds_only_the_inert_scripts_and_starts_clean() {
     assert_eq!((played.success(), played.stderr.as_str()), ("", ""));
     let files = r#"["cli.gd.remap", "cli.gdc", "loader.gd.remap", "loader.gdc", "plugin.gd.remap", "plugin.gdc"]"#;
     assert_eq!(play(&["-s".as_ref(), &sandbox.root().join("list.gd")]).success(), format!("{files}\n[]false\n"));
+}
+
+#[test]
+fn the_addon_has_the_version_of_the_crates() {
+    let config = include_str!("../../../godot-addon/plugin.cfg");
+    assert!(config.contains(concat!("version=\"", env!("CARGO_PKG_VERSION"), "\"")), "{config}");
 }

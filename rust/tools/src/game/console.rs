@@ -89,6 +89,12 @@ impl Console {
         self.changed.notify_all();
     }
 
+    /// Nobody listens to games any more, so those who wait for one to stop must not.
+    pub fn hang_up(&self) {
+        self.lock().instances = 0;
+        self.game_stopped(None);
+    }
+
     /// Takes a message of Godot's debugger protocol.
     pub fn receive(&self, message: &str, data: &[Value]) {
         let Some(event) = debugger::read(message, data) else { return };

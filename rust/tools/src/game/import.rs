@@ -1,8 +1,9 @@
 //! Brings a project's `.godot` up to date, as an editor does before it plays. Without that, a game finds neither new
 //! assets nor new `class_name`s.
 
-use std::fs;
+use std::fs::{self, File};
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::io::{self, BufRead, BufReader};
 use std::path::Path;
 use std::process::Stdio;
 use std::sync::mpsc;
@@ -41,14 +42,49 @@ fn import(godot: &Path, project: &Path, stamp: &Path) -> Result<()> {
     write_atomically(stamp, state.as_bytes())
 }
 
+/// Changes when an import would have something new to do. Editing a function or a node, as agents mostly do, does not.
 fn fingerprint(godot: &Path, project: &Path) -> Result<String> {
     let listing = gdlore_project::list_files(project).map_err(|error| Error::Failed(error.to_string()))?;
     let mut hasher = DefaultHasher::new();
     // The import itself writes the `.uid` files.
     let files = listing.paths.iter().filter(|path| !path.ends_with(".uid")).map(|path| project.join(path));
     for file in files.chain([godot.to_owned()]) {
-        let facts = fs::metadata(&file).ok().map(|metadata| (metadata.len(), metadata.modified().ok()));
-        (file, facts).hash(&mut hasher);
+        file.hash(&mut hasher);
+        let lines = || {
+            File::open(&file).into_iter().flat_map(|file| BufReader::new(file).split(b'\n').map_while(io::Result::ok))
+        };
+        match file.extension().and_then(|extension| extension.to_str()) {
+            Some("gd") => lines().filter(|line| declares_class(line)).for_each(|line| line.hash(&mut hasher)),
+            // The first line has the uid.
+            Some("tscn" | "tres") => lines().find(|line| line.contains(&b'[')).hash(&mut hasher),
+            _ => fs::metadata(&file).ok().map(|it| (it.len(), it.modified().ok())).hash(&mut hasher),
+        }
     }
     Ok(format!("{:016x}", hasher.finish()))
+}
+
+fn declares_class(line: &[u8]) -> bool {
+    let line = String::from_utf8_lossy(line);
+    ["class_name", "extends", "@tool", "@abstract"].iter().any(|word| line.contains(word))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_what_an_import_records_calls_for_another() {
+        let project = tempfile::tempdir().unwrap();
+        let after = |file: &str, text: &str| {
+            fs::write(project.path().join(file), text).unwrap();
+            fingerprint(Path::new("godot"), project.path()).unwrap()
+        };
+        let first = after("a.gd", "class_name A\nvar x\n");
+        assert_eq!(after("a.gd", "class_name A\nvar y = 2\n"), first);
+        assert_ne!(after("a.gd", "class_name B\nvar y = 2\n"), first);
+        let with_scene = after("a.tscn", "[gd_scene uid=\"uid://a\"]\n");
+        assert_eq!(after("a.tscn", "[gd_scene uid=\"uid://a\"]\n[node name=\"A\"]\n"), with_scene);
+        assert_ne!(after("a.tscn", "[gd_scene uid=\"uid://b\"]\n"), with_scene);
+        assert_ne!(after("a.svg", "<svg/>"), after("a.svg", "<svg></svg>"));
+    }
 }

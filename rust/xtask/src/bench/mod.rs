@@ -65,7 +65,6 @@ impl Options {
             docs: self.docs.map(std::path::absolute).transpose()?,
             peers: peers.into_iter().map(|(name, path)| (name.to_owned(), path.into())).collect(),
         };
-        bench.peers.iter().for_each(|(name, path)| println!("peer {name}: {}", path.display()));
         for (name, run) in
             BENCHMARKS.iter().filter(|(name, _)| self.names.is_empty() || self.names.iter().any(|it| it == name))
         {
