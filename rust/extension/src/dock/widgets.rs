@@ -69,7 +69,8 @@ pub(super) fn connect(
     let callable = Callable::from_fn("gdlore", move |arguments: &[&Variant]| {
         handler(arguments.first().copied().unwrap_or(&Variant::nil()))
     });
-    source.clone().upcast::<Object>().connect(signal, &callable);
+    // gdext's own `connect` prepares for hot reloading, which this library never does, and warns of it at each exit.
+    source.clone().upcast::<Object>().call("connect", vslice![signal, callable]);
     callable
 }
 
