@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::PathBuf;
 
-use gdlore_testing::{Finished, Sandbox, finish, godot, program, shared, skip, workspace_root};
+use gdlore_testing::{Finished, Sandbox, docs_tree, finish, godot, program, shared, skip, workspace_root};
 use serde_json::Value;
 
 fn check(sandbox: &Sandbox, arguments: &[&str]) -> Finished {
@@ -91,6 +91,18 @@ fn fixing_leaves_a_project_that_the_engine_runs_cleanly() {
     assert_eq!(finish(sandbox.editor(&godot).args(["--headless", "--import"])).stderr, "");
     let game = finish(sandbox.command(&godot).args(["--headless", "--no-header", "--quit-after", "2"]));
     assert_eq!((game.stdout.trim(), game.stderr.as_str()), ("é1(3.0, 4.0)", ""));
+}
+
+#[test]
+fn without_godot_the_rules_run_and_the_report_says_what_is_missing() {
+    let Some(manual) = docs_tree("4.6") else { return };
+    let sandbox = Sandbox::with_files(&[("a.gd", "extends Node\n")]);
+    let check = |flags: &[&str]| {
+        finish(sandbox.gdlore().env_remove("GODOT").env("PATH", "").args(["check", "--docs"]).arg(&manual).args(flags))
+    };
+    let run = check(&[]);
+    assert!(run.code == Some(2) && run.stdout.starts_with("INCOMPLETE: Godot's compiler did not run"), "{run:?}");
+    assert!(check(&["--no-compiler"]).success().contains("Godot's compiler was not run"));
 }
 
 #[test]
