@@ -78,6 +78,14 @@ impl Diagnostic {
         }
     }
 
+    /// Whether it says that a value has no type, rather than the wrong one.
+    pub(crate) fn lacks_type(&self) -> bool {
+        let parts =
+            ["Cannot infer the type", "Could not resolve type for", "inferred from a Variant", "a constant expression"];
+        parts.iter().any(|part| self.message.contains(part))
+            || self.warning.as_ref().is_some_and(|name| name.starts_with("UNSAFE_"))
+    }
+
     /// The path that Godot looked for in vain.
     pub(crate) fn missing_path(&self) -> Option<&str> {
         let between = |start, end| self.message.strip_prefix(start)?.strip_suffix(end);

@@ -16,9 +16,13 @@ use crate::{Diagnostic, Verdict};
 
 pub(crate) fn verdict(plan: &Plan, units: &[&Unit], wanted_files: &FxHashSet<FileId>, verdicts: &Verdicts) -> Verdict {
     let judged = || units.iter().filter_map(|&unit| Some((unit, verdicts.get(&unit.key)?.as_slice())));
-    let broken: FxHashSet<_> =
-        judged().filter(|(unit, all)| breaks_users(plan, unit, all)).map(|(unit, _)| unit.file_id).collect();
-    let sieve = Sieve { plan, shaken: plan.graph.reaching(broken.iter().copied(), |_| true), broken };
+    let with_outline_error = |is_counted: fn(&Diagnostic) -> bool| -> FxHashSet<FileId> {
+        let units = judged().filter(|(unit, all)| outline_errors(plan, unit, all).any(is_counted));
+        units.map(|(unit, _)| unit.file_id).collect()
+    };
+    let (broken, wrecked) = (with_outline_error(|_| true), with_outline_error(|error| !error.is_about_types()));
+    let users = |files: &FxHashSet<FileId>| plan.graph.reaching(files.iter().copied(), |_| true);
+    let sieve = Sieve { plan, near_broken: users(&broken), near_wrecked: users(&wrecked), wrecked };
 
     let (mut diagnostics, mut blocked) = (BTreeSet::new(), BTreeSet::new());
     let wanted = |unit: &Unit| wanted_files.contains(&unit.file_id);
@@ -27,7 +31,7 @@ pub(crate) fn verdict(plan: &Plan, units: &[&Unit], wanted_files: &FxHashSet<Fil
         let (kept, is_blocked) = sieve.sift(unit, all);
         blocked.extend((is_blocked && wanted(unit)).then_some(&unit.file));
         // A file that was not asked for has its say only if it keeps one that was from loading.
-        let is_cause = bases.contains(&unit.file_id) || sieve.broken.contains(&unit.file_id);
+        let is_cause = bases.contains(&unit.file_id) || broken.contains(&unit.file_id);
         let told = kept.into_iter().filter(|diagnostic| wanted(unit) || (is_cause && diagnostic.is_error()));
         diagnostics.extend(told.map(|diagnostic| place(plan, unit, diagnostic)));
     }
@@ -44,20 +48,26 @@ pub(crate) fn verdict(plan: &Plan, units: &[&Unit], wanted_files: &FxHashSet<Fil
     }
 }
 
-/// Whether a script has an error of its own in the part that other scripts see.
-fn breaks_users(plan: &Plan, unit: &Unit, diagnostics: &[Diagnostic]) -> bool {
-    let mut errors = diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).peekable();
-    let Some(outline) = plan.outlines.get(&unit.file_id).filter(|_| !unit.is_tool_probe && errors.peek().is_some())
-    else {
-        return false;
-    };
+/// A script's own errors in the part that other scripts see.
+fn outline_errors<'d>(
+    plan: &Plan,
+    unit: &Unit,
+    all: &'d [Diagnostic],
+) -> impl Iterator<Item = &'d Diagnostic> + use<'d> {
+    let errors = all.iter().filter(|diagnostic| diagnostic.is_error());
+    let outline = (!unit.is_tool_probe && errors.clone().next().is_some()).then(|| outline_lines(plan, unit));
+    let following: FxHashSet<_> = all.iter().filter(|other| other.is_follow_on()).map(|other| other.line).collect();
+    errors.filter(move |error| outline.as_ref().is_some_and(|has| has(error.line)) && !following.contains(&error.line))
+}
+
+/// Tells whether other scripts see a line of the unit.
+fn outline_lines(plan: &Plan, unit: &Unit) -> impl Fn(u32) -> bool + use<> {
     let lines = LineIndex::new(plan.project.file(unit.file_id).text());
-    let bodies: Vec<_> =
-        outline.bodies.iter().map(|body| lines.position(body.start).line..=lines.position(body.end).line).collect();
-    let follows = |line| diagnostics.iter().any(|other| other.line == line && other.is_follow_on());
-    errors.any(|error| {
-        !follows(error.line) && (outline.is_damaged || !bodies.iter().any(|body| body.contains(&error.line)))
-    })
+    let bodies: Option<Vec<_>> = plan.outlines.get(&unit.file_id).map(|outline| {
+        let bodies = outline.bodies.iter().filter(|_| !outline.is_damaged);
+        bodies.map(|body| lines.position(body.start).line..=lines.position(body.end).line).collect()
+    });
+    move |line| bodies.as_ref().is_some_and(|bodies| !bodies.iter().any(|body| body.contains(&line)))
 }
 
 /// The file and the line of a message, where Godot's line is one of an include or of an embedded text.
@@ -75,11 +85,15 @@ fn place(plan: &Plan, unit: &Unit, diagnostic: &Diagnostic) -> (String, Diagnost
     (unit.file.clone(), diagnostic)
 }
 
+/// A message is dropped only for a cause that no message of its kind can explain away in turn. Otherwise two scripts
+/// that lean on each other could excuse each other's errors.
 struct Sieve<'p> {
     plan: &'p Plan<'p>,
-    broken: FxHashSet<FileId>,
-    /// The broken scripts, and those whose outlines lead to one.
-    shaken: FxHashSet<FileId>,
+    /// The scripts with an error in their outlines, and those whose outlines lead to one.
+    near_broken: FxHashSet<FileId>,
+    /// The scripts whose outlines have an error that is not about types, such as a syntax error.
+    wrecked: FxHashSet<FileId>,
+    near_wrecked: FxHashSet<FileId>,
 }
 
 impl Sieve<'_> {
@@ -92,18 +106,34 @@ impl Sieve<'_> {
             );
         }
         let project = self.plan.project;
-        let uses_broken = unit.uses.iter().any(|used| self.shaken.contains(used));
-        let is_caused_elsewhere = |diagnostic: &Diagnostic| {
-            (diagnostic.is_follow_on() && uses_broken)
-                || (self.plan.may_lack_classes && diagnostic.missing_global().is_some())
+        let uses_one_of =
+            |files: &FxHashSet<FileId>| unit.uses.iter().any(|used| *used != unit.file_id && files.contains(used));
+        let (is_near_broken, is_near_wrecked) = (uses_one_of(&self.near_broken), uses_one_of(&self.near_wrecked));
+        let follows = |diagnostic: &Diagnostic| diagnostic.is_follow_on() && is_near_broken;
+        let is_out_of_reach = |diagnostic: &Diagnostic| {
+            (self.plan.may_lack_classes && diagnostic.missing_global().is_some())
                 || diagnostic.missing_path().is_some_and(|path| project.locate(&unit.file, path) == Location::Unknown)
         };
-        let (foreign, mut kept): (Vec<_>, Vec<_>) = all.iter().partition(|diagnostic| is_caused_elsewhere(diagnostic));
+        let lines_where = |test: &dyn Fn(&Diagnostic) -> bool| -> FxHashSet<u32> {
+            all.iter().filter(|diagnostic| test(diagnostic)).map(|diagnostic| diagnostic.line).collect()
+        };
+        let (following, unreached) = (lines_where(&follows), lines_where(&is_out_of_reach));
+        let mut kept: Vec<_> =
+            all.iter().filter(|diagnostic| !follows(diagnostic) && !is_out_of_reach(diagnostic)).collect();
+        let mut is_blocked = kept.len() < all.len();
+
         if unit.language == Language::GdScript && kept.iter().any(|diagnostic| diagnostic.is_about_types()) {
-            let vague = self.vague_lines(unit, &foreign.iter().map(|diagnostic| diagnostic.line).collect());
-            kept.retain(|diagnostic| !(diagnostic.is_about_types() && vague.contains(&diagnostic.line)));
+            let (vague, is_in_outline) = (self.vague_lines(unit, &unreached), outline_lines(self.plan, unit));
+            kept.retain(|diagnostic| {
+                let line = diagnostic.line;
+                // A type that is lost in one place is missed wherever its value goes.
+                let is_lost =
+                    diagnostic.lacks_type() && (is_near_wrecked || (!following.is_empty() && !is_in_outline(line)));
+                is_blocked |= is_lost;
+                !(is_lost || (diagnostic.is_about_types() && (vague.contains(&line) || following.contains(&line))))
+            });
         }
-        (kept, !foreign.is_empty())
+        (kept, is_blocked)
     }
 
     /// The lines of the statements that work with a value whose real type Godot could not learn.
@@ -126,7 +156,7 @@ impl Sieve<'_> {
         names: &mut FxHashSet<&'t str>,
     ) -> FxHashSet<u32> {
         if failed_lines.is_empty()
-            && self.broken.is_empty()
+            && self.wrecked.is_empty()
             && self.plan.vague_names.is_empty()
             && self.plan.vague_files.is_empty()
         {
@@ -135,7 +165,7 @@ impl Sieve<'_> {
         let text = text.trim_start_matches(BOM);
         let (tokens, index) = (tokenize(text), LineIndex::new(text));
         let is_vague_file =
-            |used: &FileId| *used != id && (self.plan.vague_files.contains(used) || self.broken.contains(used));
+            |used: &FileId| *used != id && (self.plan.vague_files.contains(used) || self.wrecked.contains(used));
         let mut vague = FxHashSet::default();
         // A member can be used above its declaration.
         for _ in 0..2 {

@@ -11,9 +11,9 @@ extends EditorPlugin
 const Shaders: GDScript = preload("shaders.gd")
 const REQUEST: String = "res://.request.json"
 const BUSY_SLEEP_USEC: int = 200
-const RESTING_SLEEP_USEC: int = 20_000
+const RESTING_SLEEP_USEC: int = 15_000
 const LONGEST_REQUEST_MSEC: int = 60_000
-const REST_AFTER_MSEC: int = 500
+const REST_AFTER_MSEC: int = 50
 
 var _protocol: JSONRPC
 var _shaders: Shaders = Shaders.new()

@@ -75,8 +75,10 @@ fn a_broken_base_is_told_once_and_snippets_get_the_same_verdict() {
     (0..8).for_each(|number| {
         sandbox.write(&format!("heir{number}.gd"), "extends Actor\nfunc _ready() -> void:\n\thit(speed)\n")
     });
+    sandbox.write("far.gd", "const User := preload('user.gd')\nfunc f(user: User) -> void:\n\tvar a := user.actor.speed\n\tfor b in [1]:\n\t\tvar _c := a + 1\n");
     let server = &mut server(&sandbox);
     for (from, to, line) in [
+        ("speed := 1", "speed: int = 'fast'", 3),
         ("pass", "print(nothing)", 5),
         ("pass", "print(1", 5),
         ("speed := 1", "speed: Nothing", 3),
@@ -92,6 +94,15 @@ fn a_broken_base_is_told_once_and_snippets_get_the_same_verdict() {
         );
     }
     sandbox.write("actor.gd", base);
+
+    // Two scripts that lean on each other must not excuse each other.
+    let twin = |own: &str, other: &str| {
+        format!("class_name {own}\nconst NAME := 'a'\nvar n: int = {other}.NAME\nvar v := {other}.new().get('x')\n")
+    };
+    sandbox.write("left.gd", twin("Left", "Right"));
+    sandbox.write("right.gd", twin("Right", "Left"));
+    assert_eq!(errors(server), ["left.gd:3", "left.gd:4", "right.gd:3", "right.gd:4"]);
+    ["left.gd", "right.gd"].iter().for_each(|path| sandbox.write(path, ""));
 
     let mut snippet =
         |code: &str, language: &str| server.call("check_code", json!({"code": code, "language": language}));
