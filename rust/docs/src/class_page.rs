@@ -82,9 +82,13 @@ fn overridden_default(line: &Line) -> Option<(String, String)> {
 fn read_accessors(reader: &mut Reader, class: &mut Class, lines: &[Line]) {
     let (accessors, description) = lines.split_at(lines.iter().take_while(|line| line.text.starts_with("- ")).count());
     let Some(property) = class.members.last_mut() else { return };
-    for line in accessors {
+    for (index, line) in accessors.iter().enumerate() {
         let name = line.text.split("**").nth(1).map(str::to_owned);
-        if line.text.contains("value\\: ") { property.setter = name } else { property.getter = name }
+        if index + 1 < accessors.len() || line.text.starts_with("- |void|") {
+            property.setter = name
+        } else {
+            property.getter = name
+        }
     }
     (property.description, property.deprecated, property.experimental) =
         read_prose(&class.name, reader.blocks(description));

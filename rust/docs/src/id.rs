@@ -24,6 +24,10 @@ pub fn split(id: &str) -> (&str, &str) {
     id.split_once('#').unwrap_or((id, ""))
 }
 
+pub(crate) fn join(page: &str, anchor: &str) -> String {
+    if anchor.is_empty() { page.to_owned() } else { format!("{page}#{anchor}") }
+}
+
 pub fn uri(id: &str) -> String {
     format!("godot://doc/{id}")
 }
@@ -58,7 +62,7 @@ pub(crate) fn normalise(target: &str) -> String {
     let page =
         ["godot://doc/", "$DOCS_URL/", "./", "/"].iter().fold(&*page, |page, start| page.trim_start_matches(start));
     let page = [".txt", ".rst", ".html"].iter().fold(page, |page, end| page.strip_suffix(end).unwrap_or(page));
-    if anchor.is_empty() { page.to_owned() } else { format!("{page}#{anchor}") }
+    join(page, anchor)
 }
 
 /// The id that a link to `path` means on the page `from`.

@@ -11,6 +11,8 @@ mod document;
 pub mod id;
 mod manual;
 mod markdown;
+#[cfg(test)]
+mod properties;
 mod read;
 pub mod reference;
 mod rst;

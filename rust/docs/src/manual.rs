@@ -16,12 +16,12 @@ use crate::tree::{Listing, Tree};
 use crate::{Result, class_page, rst};
 
 /// Raise this whenever the catalog, or what the readers make of a page, changes.
-const FORMAT: u8 = 1;
+const FORMAT: u8 = 3;
 
 /// A tree as it was when it was opened. Each cache is opened or built when it is first needed.
 pub struct Manual {
     pub tree: Tree,
-    pub(crate) listing: Listing,
+    listing: Listing,
     /// The folder of this tree's caches.
     pub(crate) cache: PathBuf,
     catalog: OnceLock<Catalog>,
@@ -32,6 +32,11 @@ impl Manual {
     pub fn open(tree: Tree, cache_dir: &Path) -> Result<Manual> {
         let cache = cache_dir.join("docs").join(format!("{:016x}", FxBuildHasher.hash_one(&tree.root)));
         Ok(Manual { listing: tree.list()?, tree, cache, catalog: OnceLock::new(), api: OnceLock::new() })
+    }
+
+    /// The ids of the pages, sorted.
+    pub fn pages(&self) -> &[String] {
+        &self.listing.pages
     }
 
     /// The numbers of manual pages and of class pages.

@@ -152,6 +152,7 @@ pub(crate) fn escape(text: &str, out: &mut String) {
 fn emphasise(text: &str, mark: &str, out: &mut String) {
     let start = text.len() - text.trim_start().len();
     let inner = text.trim();
+    let mark = if inner.is_empty() { "" } else { mark };
     out.extend([&text[..start], mark]);
     escape(inner, out);
     out.extend([mark, &text[start + inner.len()..]]);

@@ -186,8 +186,10 @@ impl Shelf {
             None => anchor,
         };
         let is_member = !anchor.is_empty() && self.api().members_named(&class.name, anchor).next().is_some();
-        if let Some(markdown) = self.class_page(class, &id::slug(anchor)).filter(|_| !is_member) {
-            return Ok(reading(self.place_of(class, None), markdown));
+        if let Some(markdown) = (!is_member).then(|| self.class_page(class, &id::slug(anchor))).flatten() {
+            let place = self.place_of(class, None);
+            let id = id::join(&place.id, anchor);
+            return Ok(reading(Place { uri: id::uri(&id), id, ..place }, markdown));
         }
         let on_site = || class.members.iter().find(|member| id::member_anchor(&class.name, member) == anchor);
         let named = (!is_member && anchor.contains('-')).then(on_site).flatten().map_or(anchor, |member| &member.name);
@@ -207,10 +209,8 @@ impl Shelf {
                 "`{page}` needs the manual, and none is installed. {HOW_TO_GET_THE_MANUAL} Online: {url}"
             ));
         };
-        let mut near: Vec<String> = close_matches(page, manual.listing.pages.iter().map(String::as_str), 3)
-            .into_iter()
-            .map(str::to_owned)
-            .collect();
+        let mut near: Vec<String> =
+            close_matches(page, manual.pages().iter().map(String::as_str), 3).into_iter().map(str::to_owned).collect();
         if near.is_empty() {
             let words = page.rsplit('/').next().unwrap_or(page).replace(['_', '-'], " ");
             let hits = self.search(&Query { text: &words, limit: 3, ..Query::default() }).map(|results| results.hits);

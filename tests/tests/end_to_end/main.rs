@@ -9,6 +9,7 @@ mod console;
 mod dock;
 mod gate;
 mod headless;
+mod manuals;
 mod official_clients;
 mod plugin;
 mod safety;

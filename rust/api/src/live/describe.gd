@@ -1,7 +1,7 @@
 extends MainLoop
 ## Hands the engine's own descriptions of its classes to gdlore, as JSON.
 ##
-## As a main loop it writes the whole API to api.json. The editor plugin calls the static functions.
+## As a main loop it writes the whole API to api.json. The editor plugin calls describe_class().
 
 
 func _initialize() -> void:
@@ -19,14 +19,6 @@ func _initialize() -> void:
 
 func _process(_delta: float) -> bool:
 	return true
-
-
-static func extension_classes() -> PackedStringArray:
-	var names: PackedStringArray = []
-	for name: String in ClassDB.get_class_list():
-		if ClassDB.class_get_api_type(name) in [ClassDB.API_EXTENSION, ClassDB.API_EDITOR_EXTENSION]:
-			names.append(name)
-	return names
 
 
 static func describe_class(name: String) -> String:

@@ -10,7 +10,7 @@ use serde::Deserialize;
 
 use crate::{Api, Class, Error, Member, MemberKind, Origin, Source, Type, Version};
 
-/// GDScript with the static functions `extension_classes() -> PackedStringArray` and `describe_class(name) -> String`.
+/// GDScript with the static function `describe_class(name) -> String`.
 pub const SCRIPT: &str = include_str!("describe.gd");
 
 #[derive(Deserialize)]

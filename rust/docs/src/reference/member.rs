@@ -1,6 +1,6 @@
 //! Finds members by any of their spellings, and describes them.
 
-use gdlore_api::{Api, Class, Found, GLOBAL_SCOPES, Member, MemberKind, Version, history, to_snake_case};
+use gdlore_api::{Api, Class, ClassKind, Found, GLOBAL_SCOPES, Member, MemberKind, Version, history, to_snake_case};
 use serde::Serialize;
 
 use super::{as_text, miss, notices, paragraphs, prose};
@@ -129,8 +129,8 @@ pub(crate) fn in_class<'a>(
         members.filter(|found| fold(&found.member.name) == folded).filter(is_wanted).collect()
     };
     let found: Vec<Found> = match name {
-        "new" | "constructors" | "constructor" => of_kind(MemberKind::Constructor),
-        "operators" | "operator" => of_kind(MemberKind::Operator),
+        "new" | "constructors" if class.kind == ClassKind::Variant => of_kind(MemberKind::Constructor),
+        "operators" => of_kind(MemberKind::Operator),
         _ => spellings(name).iter().map(|name| exactly(name)).find(|found| !found.is_empty()).unwrap_or_else(loosely),
     };
     let is_nearest = |one: &&Found| {

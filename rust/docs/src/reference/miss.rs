@@ -42,12 +42,8 @@ pub(super) fn member(shelf: &Shelf, class: Option<&Class>, name: &str, kind: Opt
     }
     let declared = anywhere(api, name, &|_| true);
     let Some(class) = class.filter(|class| !GLOBAL_SCOPES.contains(&class.name.as_str())) else {
-        let of_members = renames::members_named(name).take(MAX_SUGGESTIONS);
-        let of_members = of_members.map(|rename| format!("On {}: {}", rename.class, rename.replacement()));
-        let renamed: Vec<_> =
-            renames::global(name).map(|rename| rename.replacement()).into_iter().chain(of_members).collect();
-        let hint = (!renamed.is_empty())
-            .then(|| renamed.join(" "))
+        let hint = (renames::global(name).map(|rename| rename.replacement()))
+            .or_else(|| old_members(name))
             .or_else(|| api.has_class(name).then(|| "It is a class: ask `get_class`.".into()))
             .or_else(|| {
                 listed(declared.iter().map(|found| found.class.name.as_str()))
@@ -68,6 +64,7 @@ pub(super) fn member(shelf: &Shelf, class: Option<&Class>, name: &str, kind: Opt
     let hint = other_kind
         .or_else(|| renames::member(api, &class.name, name).map(|rename| rename.replacement()))
         .or_else(|| newer(shelf, history::member_added_in(&class.name, name)))
+        .or_else(|| old_members(name).filter(|_| declared.is_empty()))
         .or_else(|| {
             // The nearest relatives come first.
             let mut owners: Vec<_> = declared.iter().map(|found| found.class.name.as_str()).collect();
@@ -80,6 +77,14 @@ pub(super) fn member(shelf: &Shelf, class: Option<&Class>, name: &str, kind: Opt
             hints.into_iter().flatten().reduce(|first, second| format!("{first} {second}"))
         });
     with_hint(miss, hint)
+}
+
+/// What Godot 3's members of that name became, whatever their class.
+fn old_members(name: &str) -> Option<String> {
+    let renames = renames::members_named(name).take(MAX_SUGGESTIONS);
+    renames
+        .map(|rename| format!("On {}: {}", rename.class, rename.replacement()))
+        .reduce(|all, next| format!("{all} {next}"))
 }
 
 fn setting(shelf: &Shelf, key: &str) -> String {

@@ -37,7 +37,9 @@ impl Reader {
         match name {
             "note" | "warning" | "tip" | "important" | "attention" | "danger" | "caution" | "hint" | "seealso" => {
                 let title = if name == "seealso" { "See also".into() } else { name[..1].to_uppercase() + &name[1..] };
-                let blocks = self.blocks(&[&[head], body].concat());
+                // The lines that go on from the first may be aligned with its text.
+                let (first, rest) = body.split_at(body.iter().take_while(|line| !line.is_blank()).count());
+                let blocks = self.blocks(&[&[head], &dedent(first)[..], rest].concat());
                 out.push(head.starts(BlockKind::Quote { title: Some(title), blocks }));
             }
             "admonition" | "topic" | "sidebar" => {

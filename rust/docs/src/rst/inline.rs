@@ -48,7 +48,9 @@ impl Reader {
         let is_quoted = ["\"\"", "''", "()"]
             .iter()
             .any(|pair| text[..at].ends_with(&pair[..1]) && text[start..].starts_with(&pair[1..]));
-        if unclosed[index] || is_quoted && role.is_none() && index > 0 || text[start..].chars().next()?.is_whitespace()
+        if unclosed[index]
+            || is_quoted && role.is_none() && index > 0
+            || text[start..].chars().next()?.is_whitespace() && index > 0
         {
             return None;
         }
@@ -61,6 +63,12 @@ impl Reader {
         let end = close + mark.len() + if index >= 3 { underscores } else { 0 };
         let inline = match (*mark, role) {
             ("``", _) => Inline::Code(content.to_owned()),
+            // RST has no nested markup, but pages that were generated from BBCode do.
+            ("**" | "*", _) if content.contains('`') && !content.contains('*') => {
+                let style = if index == 1 { Inline::Strong } else { Inline::Emphasis };
+                let styled = |inline| if let Inline::Text(text) = inline { style(text) } else { inline };
+                return Some((self.inlines(content).into_iter().map(styled).collect(), end));
+            }
             ("**", _) => Inline::Strong(unescape(content)),
             ("*", _) => Inline::Emphasis(unescape(content)),
             ("|", _) => return Some((self.substitutions.get(content)?.clone(), end)),

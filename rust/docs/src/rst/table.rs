@@ -83,10 +83,13 @@ fn simple<'a>(lines: &[Line<'a>]) -> Option<(Vec<Row<'a>>, usize)> {
     let end = (1..lines.len()).find(is_last).map_or(lines.len(), |last| last + 1);
     let mut rows: Vec<Row> = Vec::new();
     for line in lines[1..end].iter().filter(|line| !is_rule(line.text, b'=') && !is_rule(line.text, b'-')) {
-        let offset = |column: usize| {
-            let start = starts.get(column).and_then(|start| line.text.char_indices().nth(*start));
-            start.map_or(line.text.len(), |(offset, _)| offset)
-        };
+        let mut offsets = Vec::new();
+        let mut position = 0;
+        for (offset, letter) in line.text.char_indices() {
+            offsets.extend(starts.get(offsets.len()).filter(|start| position >= **start).map(|_| offset));
+            position += width(letter);
+        }
+        let offset = |column: usize| offsets.get(column).copied().unwrap_or(line.text.len());
         if rows.is_empty() || !line.text[..offset(1)].trim().is_empty() {
             rows.push(vec![Vec::new(); starts.len()]);
         }

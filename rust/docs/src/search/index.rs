@@ -20,15 +20,15 @@ use tantivy::{
 
 use super::spelling::Dictionary;
 use super::units::{Cutter, FIELDS, Field, Kind, PURPOSES, Page, Purposes, Stored};
-use super::vocabulary::{VOCABULARY, Vocabulary};
+use super::vocabulary::{MESSAGES, VOCABULARY, Vocabulary};
 use super::words::Analyser;
-use super::{rank, store};
+use super::{store, weights};
 use crate::catalog::Catalog;
 use crate::markdown::Markdown;
 use crate::{Error, Manual, Result, Shelf, id};
 
 /// Raise this whenever the units, the terms or the priors change.
-const FORMAT: u8 = 1;
+const FORMAT: u8 = 3;
 const STORED_FIELD: tantivy::schema::Field = tantivy::schema::Field::from_field_id(FIELDS.len() as u32);
 
 pub(crate) struct Index {
@@ -153,7 +153,7 @@ impl Shelf {
     fn index_file(&self) -> (PathBuf, Vec<u8>) {
         let folder = self.manual().map_or_else(|| self.cache_dir.join("docs"), |manual| manual.cache.clone());
         let engine = self.engine().map_or(0, Api::fingerprint);
-        let inputs = FxBuildHasher.hash_one((PURPOSES, VOCABULARY, self.manual().map(Manual::stamp)));
+        let inputs = FxBuildHasher.hash_one((PURPOSES, VOCABULARY, MESSAGES, self.manual().map(Manual::stamp)));
         (folder.join(format!("index-{engine:08x}.bin")), format!("index {FORMAT}-{inputs:016x}").into())
     }
 }
@@ -198,7 +198,7 @@ fn cut(shelf: &Shelf) -> (Vec<Analyser>, Vec<Page>) {
         cutter
     });
     let of_classes = classes.par_iter().fold_chunks(share(classes.len()), new, |mut cutter, name| {
-        cutter.add_class(engine.as_ref().and_then(|api| api.class(name)), in_manual.and_then(|api| api.class(name)));
+        cutter.add_class(name, engine.as_ref(), in_manual);
         cutter
     });
     let (analysers, pages): (_, Vec<_>) =
@@ -250,7 +250,7 @@ fn facts(pages: &[Page]) -> (Vec<PageFacts>, Vec<UnitFacts>, Vec<String>) {
     let (mut page_facts, mut units, mut languages) = (Vec::new(), Vec::new(), vec![String::new()]);
     for (page, number) in pages.iter().zip(0..) {
         let length = page.units.iter().map(|unit| unit.terms[Field::Body as usize].matches(' ').count() as u32).sum();
-        let prior = rank::page_prior(page, links_to(&page.id));
+        let prior = weights::page_prior(page, links_to(&page.id));
         page_facts.push(PageFacts {
             id: page.id.clone(),
             title: page.title.clone(),
@@ -262,7 +262,7 @@ fn facts(pages: &[Page]) -> (Vec<PageFacts>, Vec<UnitFacts>, Vec<String>) {
             let known = languages.iter().position(|known| *known == unit.language).unwrap_or(languages.len());
             let language = u8::try_from(known).unwrap_or(0);
             languages.extend((usize::from(language) == languages.len()).then(|| unit.language.clone()));
-            let prior = rank::unit_prior(unit, links_to(&format!("{}#{}", page.id, unit.stored.anchor)));
+            let prior = weights::unit_prior(unit, links_to(&format!("{}#{}", page.id, unit.stored.anchor)));
             units.push(UnitFacts { page: number, kind: unit.kind, language, prior });
         }
     }

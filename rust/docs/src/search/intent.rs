@@ -4,7 +4,7 @@ use gdlore_api::renames::{self, Rename};
 use gdlore_api::{Api, to_snake_case};
 
 use super::Index;
-use super::rank::WEIGHTS;
+use super::weights::WEIGHTS;
 use super::words::{Analyser, symbol, words};
 use crate::Result;
 use crate::reference::{anywhere, in_class};
@@ -19,6 +19,8 @@ pub(super) struct Intent {
     pub(super) sequence: Vec<usize>,
     /// Units that the query names, each with a bonus that counts in full matches.
     pub(super) named: Vec<(u32, f32)>,
+    /// The top units of classes that the query names, each with a bonus for the whole class.
+    pub(super) classes: Vec<(u32, f32)>,
     pub(super) notes: Vec<String>,
     /// The query's words as symbol keys.
     keys: Vec<String>,
@@ -41,13 +43,13 @@ struct Reader<'a> {
 impl Intent {
     pub(super) fn read(query: &str, api: &Api, index: &Index) -> Result<Intent> {
         let mut reader = Reader { api, index, analyser: Analyser::new(), intent: Intent::default() };
-        let query =
-            words(query).nth(MAX_WORDS).map_or(query, |word| query.rfind(word).map_or(query, |at| &query[..at]));
-        let query = reader.correct(query);
-        reader.read_words(&query);
+        let query = query.split_inclusive(char::is_whitespace).filter(|word| !word.trim().is_empty()).take(MAX_WORDS);
+        let (filler, rest): (String, String) = query.partition(|word| is_filler(word));
+        let query = reader.correct(if rest.is_empty() { &filler } else { &rest });
+        reader.read_words(&query)?;
         reader.read_vocabulary(&query);
-        reader.read_symbols(&query)?;
         reader.intent.keys = words(&query).map(|word| symbol(word, "")).collect();
+        reader.read_symbols(&query)?;
         reader.intent.notes.dedup();
         Ok(reader.intent)
     }
@@ -72,6 +74,7 @@ impl<'a> Reader<'a> {
         const MAX_CORRECTIONS: usize = 4;
         let mut corrected = query.to_owned();
         let mut tries = 0;
+        let is_sentence = words(query).count() > 4;
         for word in words(query).take(MAX_WORDS) {
             let stem = self.analyser.stem(&word.to_lowercase().replace('_', ""));
             // What an error message quotes is the user's own name.
@@ -79,13 +82,12 @@ impl<'a> Reader<'a> {
             let is_known = self.index.frequency(&stem) > 0
                 || self.analyser.analyse(word).parts.is_empty()
                 || self.api.has_class(word)
-                || self.index.vocabulary.longest(&self.analyser.phrase(word)).is_some()
-                || old_class(word).or(renames::global(word)).or(renames::members_named(word).next()).is_some();
+                || self.is_foreign(word);
             if is_known || is_quoted || tries == MAX_CORRECTIONS {
                 continue;
             }
             tries += 1;
-            if let Some(right) = self.index.dictionary.correct(word) {
+            if let Some(right) = self.index.dictionary.correct(word, is_sentence) {
                 self.intent.notes.push(format!("Read `{word}` as `{right}`."));
                 corrected = corrected.replacen(word, right, 1);
             }
@@ -93,12 +95,19 @@ impl<'a> Reader<'a> {
         corrected
     }
 
-    fn read_words(&mut self, query: &str) {
+    /// Whether a word belongs to Godot 3 or to the vocabulary.
+    fn is_foreign(&mut self, word: &str) -> bool {
+        self.index.vocabulary.longest(&self.analyser.phrase(word)).is_some()
+            || old_class(word).or(renames::global(word)).or(renames::members_named(word).next()).is_some()
+    }
+
+    fn read_words(&mut self, query: &str) -> Result<()> {
         let words: Vec<&str> = words(query).take(MAX_WORDS).collect();
         for word in &words {
             let analysed = self.analyser.analyse(word);
             let whole = analysed.compounds.split(' ').next().and_then(|whole| self.add_term(whole, 1.0));
-            let weight = if whole.is_some() { WEIGHTS.part_of_identifier } else { 1.0 };
+            let is_identifier = whole.is_some() || !analysed.compounds.is_empty() && self.is_foreign(word);
+            let weight = if is_identifier { WEIGHTS.part_of_identifier } else { 1.0 };
             for part in analysed.parts.split_terminator(' ') {
                 let term = self.add_term(part, weight);
                 self.intent.sequence.extend(term);
@@ -108,7 +117,9 @@ impl<'a> Reader<'a> {
         for group in words.windows(2).chain(words.windows(3)).filter(|group| group.iter().all(|word| word.len() > 1)) {
             let joined = self.analyser.stem(&group.concat().to_lowercase());
             self.add_term(&joined, WEIGHTS.joined_words);
+            self.name(&group.concat(), "", WEIGHTS.lone_word * group.len() as f32 / words.len() as f32)?;
         }
+        Ok(())
     }
 
     /// Adds a term that the docs have, and gives its position.
@@ -125,17 +136,22 @@ impl<'a> Reader<'a> {
 
     fn add_words(&mut self, text: &str, weight: f32) {
         for word in words(text) {
-            let analysed = self.analyser.analyse(word);
-            let terms = if analysed.compounds.is_empty() { analysed.parts } else { analysed.compounds };
-            self.add_term(terms.split(' ').next().unwrap_or_default(), weight);
+            if let Some(term) = self.main_term(word) {
+                self.add_term(&term, weight);
+            }
         }
     }
 
     /// How much each word says: a rare one more than a common one, and one that the docs lack the most.
     fn import(&mut self, word: &str) -> f32 {
+        self.main_term(word).map_or(0.0, |term| self.index.rarity(self.index.frequency(&term).max(5)))
+    }
+
+    /// The term for the whole of a word, unless it is a stop word.
+    fn main_term(&mut self, word: &str) -> Option<String> {
         let analysed = self.analyser.analyse(word);
         let terms = if analysed.compounds.is_empty() { analysed.parts } else { analysed.compounds };
-        terms.split_terminator(' ').next().map_or(0.0, |term| self.index.rarity(self.index.frequency(term).max(5)))
+        terms.split_terminator(' ').next().map(str::to_owned)
     }
 
     fn read_vocabulary(&mut self, query: &str) {
@@ -148,7 +164,9 @@ impl<'a> Reader<'a> {
                 at += 1;
                 continue;
             };
-            let share = (imports[at..at + length].iter().sum::<f32>() / total).powf(WEIGHTS.vocabulary_share_power);
+            let share = imports[at..at + length].iter().sum::<f32>() / total;
+            // The rest of a message is names and filler.
+            let share = if entry.godot_words.is_empty() { WEIGHTS.message } else { share };
             self.add_words(&entry.godot_words, WEIGHTS.vocabulary_words * share);
             let bonuses = (0..).map(|place| WEIGHTS.vocabulary_page * share * WEIGHTS.vocabulary_decay.powi(place));
             self.intent.named.extend(entry.units.iter().copied().zip(bonuses));
@@ -181,6 +199,8 @@ impl<'a> Reader<'a> {
             let owner = steps.last().and_then(|owner| self.class(owner));
             let owners = owner.as_ref().map_or(&classes[..], std::slice::from_ref);
             let is_found = self.name_current(owners, name, bonus, is_code || is_alone)?;
+            let units = self.index.symbol(&symbol(name, ""))?;
+            self.intent.classes.extend(units.into_iter().map(|unit| (unit, WEIGHTS.rest_of_class * import / total)));
             if !is_found
                 && (is_code
                     || is_alone
@@ -213,6 +233,9 @@ impl<'a> Reader<'a> {
         let owned =
             owners.iter().filter_map(|owner| api.class(owner)).filter(|class| !class.name.eq_ignore_ascii_case(name));
         let mut found: Vec<_> = owned.flat_map(|class| in_class(api, class, name, &|_| true)).collect();
+        // "Timer start" is nearly "Timer.start".
+        let is_pair = self.intent.keys.len() == 2 && self.intent.keys[1] == symbol(name, "");
+        let bonus = if is_pair && !found.is_empty() { bonus.max(WEIGHTS.symbol) } else { bonus };
         let bonus = if found.is_empty() { bonus } else { bonus * WEIGHTS.member_of_class };
         if found.is_empty() && is_code && owners.iter().all(|owner| renames::member(api, owner, name).is_none()) {
             found = anywhere(api, name, &|_| true);
@@ -257,6 +280,14 @@ impl<'a> Reader<'a> {
         self.intent.named.extend(units.iter().map(|unit| (*unit, bonus)));
         Ok(!units.is_empty())
     }
+}
+
+/// Whether a word only says that the question comes from another engine.
+fn is_filler(word: &str) -> bool {
+    let word = words(word).next().unwrap_or_default();
+    ["unity", "unity3d", "unreal", "ue4", "ue5", "gamemaker", "equivalent"]
+        .iter()
+        .any(|filler| filler.eq_ignore_ascii_case(word))
 }
 
 fn old_class(word: &str) -> Option<&'static Rename> {

@@ -11,6 +11,7 @@ mod spelling;
 mod store;
 mod units;
 pub(crate) mod vocabulary;
+mod weights;
 mod words;
 
 pub(crate) use index::Index;
@@ -91,11 +92,20 @@ impl Shelf {
         Ok(Results { hits, notes })
     }
 
+    /// Every id that a search can return.
+    pub fn indexed_ids(&self) -> Result<Vec<String>> {
+        let index = self.index()?;
+        let units = index.units.iter().zip(0..).filter(|(facts, _)| facts.kind != Kind::Example);
+        units
+            .map(|(facts, unit)| Ok(id::join(&index.pages[facts.page as usize].id, &index.stored(unit)?.anchor)))
+            .collect()
+    }
+
     fn hit(&self, index: &Index, unit: u32, intent: &Intent, scope: Scope) -> Result<Hit> {
         let stored = index.stored(unit)?;
         let facts = index.units[unit as usize];
         let page = &index.pages[facts.page as usize];
-        let id = if stored.anchor.is_empty() { page.id.clone() } else { format!("{}#{}", page.id, stored.anchor) };
+        let id = id::join(&page.id, &stored.anchor);
         let is_sample = scope == Scope::Examples;
         let lacking =
             self.engine().filter(|_| stored.is_only_in_manual).map(|api| format!("Not in Godot {}.", api.version()));

@@ -2,89 +2,15 @@
 //!
 //! It is BM25F on the unit, plus BM25 on its whole page, plus the query's words found side by side, times priors.
 
-use gdlore_api::MemberKind;
 use tantivy::postings::Postings;
 use tantivy::schema::IndexRecordOption;
 use tantivy::{DocSet, TERMINATED};
 
 use super::intent::Intent;
-use super::units::{Field, Kind, Page, Unit};
+use super::units::{Field, Kind};
+use super::weights::WEIGHTS;
 use super::{Index, Scope};
 use crate::Result;
-
-pub(super) struct Weights {
-    pub(super) name: f32,
-    pub(super) context: f32,
-    pub(super) purpose: f32,
-    pub(super) body_length: f32,
-    pub(super) saturation: f32,
-    pub(super) page: f32,
-    pub(super) page_title: f32,
-    pub(super) page_heading: f32,
-    pub(super) page_purpose: f32,
-    pub(super) page_saturation: f32,
-    pub(super) page_length: f32,
-    pub(super) coverage: f32,
-    pub(super) neighbours: f32,
-    pub(super) neighbours_in_body: f32,
-    pub(super) whole_name: f32,
-    pub(super) page_prior: f32,
-    pub(super) unit_prior: f32,
-    pub(super) member: f32,
-    pub(super) class: f32,
-    pub(super) example: f32,
-    pub(super) repeat: f32,
-    pub(super) part_of_identifier: f32,
-    pub(super) joined_words: f32,
-    pub(super) vocabulary_words: f32,
-    pub(super) vocabulary_page: f32,
-    pub(super) vocabulary_decay: f32,
-    pub(super) vocabulary_share_power: f32,
-    pub(super) whole_symbol: f32,
-    pub(super) lone_word: f32,
-    pub(super) symbol: f32,
-    pub(super) plain_word: f32,
-    pub(super) member_of_class: f32,
-    pub(super) old_name: f32,
-    pub(super) new_name_words: f32,
-}
-
-pub(super) const WEIGHTS: Weights = Weights {
-    name: 3.0,
-    context: 1.0,
-    purpose: 3.0,
-    body_length: 60.0,
-    saturation: 1.5,
-    page: 0.8,
-    page_title: 6.0,
-    page_heading: 1.5,
-    page_purpose: 5.0,
-    page_saturation: 3.0,
-    page_length: 700.0,
-    coverage: 0.3,
-    neighbours: 0.3,
-    neighbours_in_body: 0.7,
-    whole_name: 0.2,
-    page_prior: 1.0,
-    unit_prior: 1.0,
-    member: 0.95,
-    class: 1.0,
-    example: 0.85,
-    repeat: 0.75,
-    part_of_identifier: 0.4,
-    joined_words: 0.5,
-    vocabulary_words: 0.5,
-    vocabulary_page: 1.0,
-    vocabulary_decay: 0.75,
-    vocabulary_share_power: 1.0,
-    whole_symbol: 5.0,
-    lone_word: 0.3,
-    symbol: 0.6,
-    plain_word: 0.15,
-    member_of_class: 2.0,
-    old_name: 2.0,
-    new_name_words: 0.7,
-};
 
 /// How many units are looked at again for the order of their words.
 const SHORTLIST: usize = 80;
@@ -96,8 +22,9 @@ struct Tally {
     score: f32,
     /// The weight of the terms found.
     matched: f32,
-    /// How many terms of the name were found.
+    /// How many terms of the name were found, and their weight.
     in_name: f32,
+    in_name_share: f32,
 }
 
 /// The best units, with one hit for a page of the manual.
@@ -108,7 +35,8 @@ pub(super) fn rank(
     language: Option<u8>,
     limit: usize,
 ) -> Result<Vec<u32>> {
-    let (units, pages) = tally(index, intent)?;
+    let (units, mut pages) = tally(index, intent)?;
+    intent.classes.iter().for_each(|(unit, bonus)| pages[index.units[*unit as usize].page as usize].score += bonus);
     let mut bonuses = vec![0.0f32; units.len()];
     intent.named.iter().for_each(|(unit, bonus)| bonuses[*unit as usize] = bonuses[*unit as usize].max(*bonus));
     let mut scored = Vec::new();
@@ -117,8 +45,8 @@ pub(super) fn rank(
         let page = &index.pages[facts.page as usize];
         let mut own = tally.score + WEIGHTS.coverage * tally.matched * tally.matched;
         if tally.in_name > 0.0 {
-            own +=
-                WEIGHTS.whole_name * tally.matched * (tally.in_name / index.length(Field::Name, unit) as f32).min(1.0);
+            let worth = if unit == page.first_unit { WEIGHTS.whole_title } else { WEIGHTS.whole_name };
+            own += worth * tally.in_name_share * (tally.in_name / index.length(Field::Name, unit) as f32).min(1.0);
         }
         // A sample is about what the prose around it is about.
         match facts.kind {
@@ -169,6 +97,7 @@ fn tally(index: &Index, intent: &Intent) -> Result<(Vec<Tally>, Vec<Tally>)> {
     let full_match: f32 = intent.terms.iter().map(|term| term.weight * term.rarity).sum();
     let mut touched = Vec::new();
     for term in &intent.terms {
+        let share = term.weight * term.rarity / full_match;
         for (field, boost, typical_length) in [
             (Field::Name, WEIGHTS.name, 3.0),
             (Field::Context, WEIGHTS.context, 5.0),
@@ -181,7 +110,10 @@ fn tally(index: &Index, intent: &Intent) -> Result<(Vec<Tally>, Vec<Tally>)> {
                 let tally = &mut units[unit as usize];
                 touched.extend((tally.frequency == 0.0).then_some(unit));
                 tally.frequency += boost * count / (0.5 + 0.5 * index.length(field, unit) as f32 / typical_length);
-                tally.in_name += if field == Field::Name { count } else { 0.0 };
+                if field == Field::Name {
+                    tally.in_name += count;
+                    tally.in_name_share += share;
+                }
                 let number = index.units[unit as usize].page as usize;
                 let page = &index.pages[number];
                 let dilution = 0.25 + 0.75 * page.length as f32 / WEIGHTS.page_length;
@@ -195,7 +127,6 @@ fn tally(index: &Index, intent: &Intent) -> Result<(Vec<Tally>, Vec<Tally>)> {
                 postings.advance();
             }
         }
-        let share = term.weight * term.rarity / full_match;
         touched.drain(..).for_each(|unit| units[unit as usize].settle(share, WEIGHTS.saturation));
         pages.iter_mut().for_each(|page| page.settle(share, WEIGHTS.page_saturation));
     }
@@ -295,33 +226,4 @@ fn spread(index: &Index, mut shortlist: Vec<Scored>, scope: Scope, limit: usize)
     }
     kept.sort_unstable_by(best_first);
     kept.into_iter().take(limit).map(|scored| scored.unit).collect()
-}
-
-/// How much more or less than usual a page is what people look for, by the links to it and by what it is.
-pub(super) fn page_prior(page: &Page, links: f32) -> f32 {
-    let starts = |starts: &[&str]| starts.iter().any(|start| page.id.starts_with(start));
-    let is_specialised = starts(&["engine_details/", "contributing/", "community/", "about/docs_changelog"])
-        || starts(&[
-            "classes/class_visualshader",
-            "classes/class_editor",
-            "classes/class_openxr",
-            "classes/class_rd",
-            "classes/class_gltf",
-        ])
-        || page.title.ends_with("Extension")
-        || page.title.contains("Server")
-            && !page.title.contains(' ')
-            && !matches!(&*page.title, "DisplayServer" | "AudioServer" | "TranslationServer");
-    let penalty = if page.id.ends_with("index") || is_specialised { 0.15 } else { 0.0 };
-    0.03 * (1.0 + links).ln().min(3.5) - penalty
-}
-
-pub(super) fn unit_prior(unit: &Unit, links: f32) -> f32 {
-    let penalty = match unit.member_kind {
-        Some(MemberKind::Constant | MemberKind::Operator | MemberKind::Constructor | MemberKind::Enum) => 0.1,
-        Some(MemberKind::ThemeItem) => 0.05,
-        _ => 0.0,
-    };
-    let bonus = if unit.kind == Kind::Member { 0.04 * (1.0 + links).ln().min(2.5) } else { 0.0 };
-    bonus - penalty - if unit.stored.is_deprecated { 0.15 } else { 0.0 }
 }

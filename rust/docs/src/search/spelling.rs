@@ -30,30 +30,38 @@ impl Dictionary {
         Dictionary(lists)
     }
 
-    /// The nearest word, and of those the most frequent. The first letter must be right, or swapped with the second.
-    pub(super) fn correct(&self, word: &str) -> Option<&str> {
+    /// The likeliest word, by its nearness and its frequency. The first letter must be right, or swapped with the second.
+    ///
+    /// In a sentence an unknown word is more often a rare one than a slip, so it must be nearer.
+    pub(super) fn correct(&self, word: &str, is_in_sentence: bool) -> Option<&str> {
+        /// An edit weighs as much as being this many times further down the list.
+        const EDIT: usize = 25;
         let word = fold(word);
-        let allowed = match word.len() {
+        let allowed = match word.len().saturating_sub(if is_in_sentence { 2 } else { 0 }) {
             0..4 => return None,
             4..7 => 1,
             7..14 => 2,
             _ => 3,
         };
         let letters = |word: &str| {
-            word.bytes().fold(0u64, |set, byte| set | 1 << (byte.to_ascii_lowercase() % 64)) & !(1 << (b'_' % 64))
+            word.bytes()
+                .filter(|byte| *byte != b'_')
+                .fold(0u64, |set, byte| set | 1 << (byte.to_ascii_lowercase() % 64))
         };
         let own_letters = letters(&word);
-        let lists = word.chars().take(2).filter_map(|letter| self.0.get(&letter));
-        // Comparing the sets of letters rules out most words at little cost.
-        let is_possible = |known: &&str| {
-            known.len() + allowed >= word.len() && (letters(known) ^ own_letters).count_ones() as usize <= allowed + 1
+        let cost = |(known, place): (&'_ str, usize)| {
+            // Comparing the sets of letters rules out most words at little cost.
+            let is_possible = known.len() + allowed >= word.len()
+                && (letters(known) ^ own_letters).count_ones() as usize <= allowed + 1;
+            let known = is_possible.then(|| fold(known)).filter(|known| known.len() <= word.len() + allowed)?;
+            let edits = Some(strsim::osa_distance(&word, &known)).filter(|edits| *edits <= allowed)?;
+            let is_start_right =
+                word.as_bytes()[0] == known.as_bytes()[0] || word.as_bytes().first() == known.as_bytes().get(1);
+            is_start_right.then(|| EDIT.pow(edits as u32) * (place + 5))
         };
-        let candidates =
-            lists.flat_map(|list| list.split_terminator(' ')).filter(is_possible).map(|known| (known, fold(known)));
-        let near = candidates
-            .filter(|(_, folded)| folded.len() <= word.len() + allowed)
-            .map(|(known, folded)| (strsim::osa_distance(&word, &folded), known));
-        near.filter(|(edits, _)| *edits <= allowed).min_by_key(|(edits, _)| *edits).map(|(_, known)| known)
+        let lists = word.chars().take(2).filter_map(|letter| self.0.get(&letter));
+        let words = lists.flat_map(|list| list.split_terminator(' ').zip(0..));
+        words.filter_map(|entry| Some((cost(entry)?, entry.0))).min().map(|(_, known)| known)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::mem;
 
-use gdlore_api::{Class, Member, MemberKind};
+use gdlore_api::{Api, Class, Member, MemberKind};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
@@ -138,8 +138,9 @@ impl<'a> Cutter<'a> {
         self.pages.extend((!page.units.is_empty()).then_some(page));
     }
 
-    /// `in_engine` and `in_manual` are one class from the two sources. The engine's text is preferred if it has any.
-    pub(super) fn add_class(&mut self, in_engine: Option<&Class>, in_manual: Option<&Class>) {
+    /// Adds the members that either source has. The engine's text is preferred if it has any.
+    pub(super) fn add_class(&mut self, name: &str, engine: Option<&Api>, manual: Option<&Api>) {
+        let (in_engine, in_manual) = (engine.and_then(|api| api.class(name)), manual.and_then(|api| api.class(name)));
         let Some(class) = in_engine.filter(|class| !class.brief.is_empty()).or(in_manual).or(in_engine) else { return };
         let name = &class.name;
         let mut page = Page { id: id::of_class(name), title: name.clone(), units: Vec::new(), links: Vec::new() };
@@ -159,6 +160,9 @@ impl<'a> Cutter<'a> {
         };
         let more =
             in_manual.iter().flat_map(|other| &other.members).filter(|member| twin(Some(class), member).is_none());
+        // What has moved to a base class since is indexed there.
+        let more = more
+            .filter(|member| engine.is_none_or(|api| api.member_of_kind(name, &member.name, member.kind).is_none()));
         for member in class.members.iter().chain(more).filter(|member| !member.is_hidden) {
             let id = id::of_member(name, member.kind, &member.name);
             let stored = Stored {
@@ -215,7 +219,7 @@ impl<'a> Cutter<'a> {
         content: Content,
     ) {
         let ((kind, member_kind), [name, context, symbols]) = (kinds, texts);
-        let id = if stored.anchor.is_empty() { page.id.clone() } else { format!("{}#{}", page.id, stored.anchor) };
+        let id = id::join(&page.id, &stored.anchor);
         let purpose = format!("{} {}", self.purposes.0.get(id.as_str()).unwrap_or(&""), content.keywords);
         let [name, context, purpose, body] =
             [name, context, &purpose, &content.prose].map(|text| self.analyser.terms(text));

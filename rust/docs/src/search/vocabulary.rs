@@ -11,12 +11,15 @@ use crate::{id, rows};
 
 pub(super) const VOCABULARY: &str = include_str!("../../data/vocabulary.tsv");
 
+pub(super) const MESSAGES: &str = include_str!("../../data/messages.tsv");
+
 /// The entries by the stems of their term, joined by spaces.
 #[derive(Serialize, Deserialize)]
 pub(super) struct Vocabulary(BTreeMap<String, Entry>);
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Entry {
+    /// Empty for a part of an error message.
     pub(super) godot_words: String,
     /// The best first.
     pub(super) units: Vec<u32>,
@@ -42,7 +45,8 @@ impl Vocabulary {
                 Entry { godot_words: words.to_owned(), units: ids.split(' ').filter_map(unit).collect() },
             )
         };
-        Vocabulary(rows(VOCABULARY).map(entry).collect())
+        let messages = rows(MESSAGES).map(|[message, ids]| [message, "", ids]);
+        Vocabulary(rows(VOCABULARY).chain(messages).map(entry).collect())
     }
 
     /// The longest term that the stems start with, and its number of words.

@@ -10,6 +10,7 @@ use gdlore_testing::{Build, Sandbox, workspace_root};
 use crate::godot;
 
 mod dock;
+mod docs;
 mod guest;
 mod load;
 mod rules;
@@ -22,6 +23,7 @@ type Benchmark = fn(&Bench) -> Result<()>;
 const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("ways", ways::run),
     ("rules", rules::run),
+    ("docs", docs::run),
     ("load", load::run),
     ("guest", guest::run),
     ("verdict", verdict::run),
