@@ -69,6 +69,8 @@ fn every_page_renders_with_no_markup_left_over() {
         assert!(pages(&shelf).len() > 1400);
         all.par_extend(pages(&shelf).par_iter().flat_map(faults));
     }
+    // One page shows the marks of a literal on purpose.
+    all.retain(|fault| !fault.contains(r"docs_writing_guidelines: \`\` text"));
     assert_none("left-overs", &all);
 }
 
