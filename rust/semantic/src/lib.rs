@@ -32,6 +32,7 @@ pub use nodes::{NodeMiss, NodeRef, Step};
 pub use pattern::Pattern;
 pub use properties::PropertyMiss;
 pub use resources::{Names, ResourceRef};
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 pub use scenes::{External, NodeDeclaration, Scene};
 pub use settings::{Autoload, Settings};
@@ -65,7 +66,11 @@ pub fn analyse<R: Send>(project: &Project, api: &Api, then: impl FnOnce(&Model<'
         };
         model.link_classes();
         model.uses = uses::Uses::collect(&model);
-        then(&model)
+        let result = then(&model);
+        drop(model);
+        // Freeing the trees takes a third as long as parsing them.
+        scripts.into_par_iter().for_each(drop);
+        result
     })
 }
 

@@ -285,9 +285,7 @@ impl<'a> Model<'a> {
 
     /// Since 4.6 the engine finds the parent of a node by id if the path to it has changed in the base scene.
     fn may_be_recovered(&self, parent: &NodeRef<'a>, name: &str) -> bool {
-        let scenes = parent.ancestry().flat_map(|node| self.declarations_of(node)).filter(|(_, index)| *index == 0);
-        let mut sections = scenes.flat_map(|(scene, _)| &scene.document.sections);
-        sections.any(|section| section.text_field("name") == Some(name) && section.field("parent_id_path").is_some())
+        parent.ancestry().flat_map(|node| self.declarations_of(node)).any(|(scene, _)| scene.recoverable.contains(name))
     }
 
     /// Below `/root` are the autoloads and the current scene, which may be any with a root of that name.

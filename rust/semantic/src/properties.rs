@@ -35,10 +35,10 @@ impl<'a> Model<'a> {
         if !class.engine.is_some_and(|engine| self.api.inherits(engine, "Resource")) {
             return declared;
         }
-        let mut objects: Vec<Object<'a>> = Vec::new();
+        let (mut objects, mut seen) = (Vec::new(), rustc_hash::FxHashSet::default());
         for object in holder.objects() {
             match self.stored_resource(object, key) {
-                Lookup::Found(resource) if objects.iter().any(|known| known.resource() == Some(resource)) => {}
+                Lookup::Found(resource) if !seen.insert(resource) => {}
                 Lookup::Found(resource) => {
                     let origin = Origin::Resource(resource, object.node().map(|node| (node.clone(), key)));
                     objects.push(Object { origin, ..class.clone() });

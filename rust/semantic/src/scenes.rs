@@ -3,7 +3,7 @@
 use gdlore_project::{FileId, FileKind, Location, Project};
 use gdlore_syntax::resource::{Document, Section, Value, ValueKind};
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::sources::Documents;
 
@@ -16,6 +16,8 @@ pub struct Scene<'a> {
     /// The root first. Instances are not expanded.
     pub nodes: Vec<NodeDeclaration<'a>>,
     pub(crate) unique_names: FxHashMap<&'a str, usize>,
+    /// The names of the nodes whose parents the engine can find by id, should the path to them have changed.
+    pub(crate) recoverable: FxHashSet<&'a str>,
 }
 
 pub struct External<'a> {
@@ -48,8 +50,8 @@ pub(crate) fn index<'a>(project: &Project, documents: &'a Documents<'a>) -> FxHa
 
 impl<'a> Scene<'a> {
     fn index(project: &Project, file: FileId, document: &'a Document<'a>) -> Self {
-        let (externals, sub_resources, unique_names) = Default::default();
-        let mut scene = Self { file, document, externals, sub_resources, nodes: Vec::new(), unique_names };
+        let (externals, sub_resources, unique_names, recoverable) = Default::default();
+        let mut scene = Self { file, document, externals, sub_resources, nodes: Vec::new(), unique_names, recoverable };
         for (index, section) in document.sections.iter().enumerate() {
             match (section.name, section.text_field("id")) {
                 ("ext_resource", Some(id)) => {
@@ -102,6 +104,7 @@ impl<'a> Scene<'a> {
             index
         });
         self.nodes[index].section.get_or_insert(section);
+        self.recoverable.extend(section.field("parent_id_path").map(|_| name));
         if matches!(section.property("unique_name_in_owner"), Some(Value { kind: ValueKind::Bool(true), .. })) {
             self.unique_names.entry(name).or_insert(index);
         }

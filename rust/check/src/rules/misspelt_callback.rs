@@ -47,7 +47,9 @@ fn callbacks<'a>(api: &'a Api, class: &str) -> Vec<&'a gdlore_api::Member> {
 /// Letter case and underscores aside, one edit; two in a long name. A short name that is one letter off, such as `_let`
 /// for `_get`, is a word of its own.
 fn is_slip(written: &str, callback: &str) -> bool {
-    if written.len().abs_diff(callback.len()) > 4 {
+    // Two edits change at most four letters of the alphabet, which rules out most names at little cost.
+    let alphabet = |name: &str| name.bytes().filter(|&byte| byte != b'_').fold(0u32, |seen, byte| seen | 1 << (byte % 32));
+    if written.len().abs_diff(callback.len()) > 4 || (alphabet(written) ^ alphabet(callback)).count_ones() > 4 {
         return false;
     }
     let [written_letters, letters] = [written, callback].map(|name| name.replace('_', "").to_lowercase());
@@ -59,7 +61,7 @@ fn is_slip(written: &str, callback: &str) -> bool {
     };
     let is_public = written.starts_with(char::is_lowercase);
     // A public `init` or `draw` is an ordinary method.
-    strsim::osa_distance(&written_letters, &letters) <= allowed
+    written_letters.len().abs_diff(letters.len()) <= allowed && strsim::osa_distance(&written_letters, &letters) <= allowed
         && !(is_public && (letters.len() <= 5 && letters != "ready" || written_letters != letters))
 }
 
