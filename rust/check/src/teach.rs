@@ -3,7 +3,7 @@
 use gdlore_api::renames::{self, Rename};
 use gdlore_api::{Api, MemberKind, Version, closest, history, to_pascal_case, to_snake_case};
 use gdlore_project::{Location, Project};
-use gdlore_semantic::{MemberRef, Model, NodeMiss, NodeRef, Ty, Usage};
+use gdlore_semantic::{MemberRef, Model, NodeMiss, Ty, Usage};
 
 use crate::context::Draft;
 
@@ -268,7 +268,7 @@ pub(crate) fn node(model: &Model<'_>, miss: &NodeMiss<'_>) -> Lesson {
             added: None,
         };
     }
-    Lesson::hint(match (find_below(model, parent, name).or_else(|| find_below(model, parent.top(), name)), is_unique) {
+    Lesson::hint(match (model.find_below(parent, name).or_else(|| model.find_below(parent.top(), name)), is_unique) {
         (Some(node), true) => Some(format!(
             "`{}` is not marked as unique here: set `unique_name_in_owner = true` on it, or use its path.",
             node.path()
@@ -279,14 +279,6 @@ pub(crate) fn node(model: &Model<'_>, miss: &NodeMiss<'_>) -> Lesson {
         (Some(node), false) => Some(format!("There is one at `{}`, counted from the scene's root.", node.path())),
         (None, _) => one_of(name, if is_unique { "The unique names are" } else { "Its children are" }, names),
     })
-}
-
-/// The nearest node of that name. The search is bounded, since instances multiply.
-fn find_below<'a>(model: &Model<'a>, start: &NodeRef<'a>, name: &str) -> Option<NodeRef<'a>> {
-    let mut pending = std::collections::VecDeque::from([start.clone()]);
-    let nodes =
-        std::iter::from_fn(|| pending.pop_front().inspect(|node| pending.extend(model.children(node).take(200))));
-    nodes.take(500).find(|node| node.name() == name)
 }
 
 /// For a path that `Project::locate` does not find.

@@ -24,8 +24,7 @@ fn table(text: &'static str) -> Table {
 
 /// The dynamic, old and hidden properties and the old classes, each as pairs of class and name, for their test.
 pub fn rows() -> [Vec<(&'static str, &'static str)>; 4] {
-    [&DYNAMIC_PROPERTIES, &OLD_PROPERTIES, &HIDDEN_PROPERTIES, &OLD_CLASSES]
-        .map(|table| pairs(table).collect())
+    [&DYNAMIC_PROPERTIES, &OLD_PROPERTIES, &HIDDEN_PROPERTIES, &OLD_CLASSES].map(|table| pairs(table).collect())
 }
 
 fn pairs(table: &Table) -> impl Iterator<Item = (&'static str, &'static str)> {
@@ -59,6 +58,7 @@ pub(crate) fn subclass_accepts_unlisted_property(api: &Api, class: &str, name: &
 
 /// The class that the engine makes for this old type name in a scene or resource.
 pub fn old_class(name: &str) -> Option<&'static str> {
-    static BY_OLD_NAME: LazyLock<FxHashMap<&str, &str>> = LazyLock::new(|| pairs(&OLD_CLASSES).map(|(class, old)| (old, class)).collect());
+    static BY_OLD_NAME: LazyLock<FxHashMap<&str, &str>> =
+        LazyLock::new(|| pairs(&OLD_CLASSES).map(|(class, old)| (old, class)).collect());
     BY_OLD_NAME.get(name).copied()
 }

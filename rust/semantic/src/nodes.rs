@@ -219,6 +219,18 @@ impl<'a> Model<'a> {
         self.child_names(parent).into_iter().filter_map(|name| self.child(parent, name).found())
     }
 
+    /// The only node of that name at or below `start`. Instances multiply, so a large tree gives no answer.
+    pub fn find_below(&self, start: &NodeRef<'a>, name: &str) -> Option<NodeRef<'a>> {
+        const MOST_NODES: usize = 500;
+        let (mut pending, mut found) = (vec![start.clone()], Vec::new());
+        for _ in 0..MOST_NODES {
+            let Some(node) = pending.pop() else { return found.pop().filter(|_| found.is_empty()) };
+            pending.extend(self.children(&node).take(MOST_NODES));
+            found.extend((node.name() == name).then_some(node));
+        }
+        None
+    }
+
     /// The root of the scene that made the node.
     pub fn owner(&self, node: &NodeRef<'a>) -> Option<NodeRef<'a>> {
         let (file, _) = node.layers().iter().rev().find(|(_, index)| *index != 0)?;

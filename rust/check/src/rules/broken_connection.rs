@@ -83,7 +83,9 @@ impl<'a> Connection<'_, '_, 'a> {
     fn is_leftover(&self) -> bool {
         let model = self.context.model;
         let lost = |key| match model.follow(&model.root(self.scene.file)?, self.section.text_field(key)?) {
-            Step::Missing(miss) => Some((miss.parent?.path(), miss.segment)),
+            Step::Missing(miss) if self.context.facts.node_may_appear(&miss, None) => {
+                Some((miss.parent?.path(), miss.segment))
+            }
             _ => None,
         };
         lost("from").is_some_and(|from| Some(from) == lost("to"))

@@ -48,7 +48,8 @@ fn callbacks<'a>(api: &'a Api, class: &str) -> Vec<&'a gdlore_api::Member> {
 /// for `_get`, is a word of its own.
 fn is_slip(written: &str, callback: &str) -> bool {
     // Two edits change at most four letters of the alphabet, which rules out most names at little cost.
-    let alphabet = |name: &str| name.bytes().filter(|&byte| byte != b'_').fold(0u32, |seen, byte| seen | 1 << (byte % 32));
+    let alphabet =
+        |name: &str| name.bytes().filter(|&byte| byte != b'_').fold(0u32, |seen, byte| seen | 1 << (byte % 32));
     if written.len().abs_diff(callback.len()) > 4 || (alphabet(written) ^ alphabet(callback)).count_ones() > 4 {
         return false;
     }
@@ -61,7 +62,8 @@ fn is_slip(written: &str, callback: &str) -> bool {
     };
     let is_public = written.starts_with(char::is_lowercase);
     // A public `init` or `draw` is an ordinary method.
-    written_letters.len().abs_diff(letters.len()) <= allowed && strsim::osa_distance(&written_letters, &letters) <= allowed
+    written_letters.len().abs_diff(letters.len()) <= allowed
+        && strsim::osa_distance(&written_letters, &letters) <= allowed
         && !(is_public && (letters.len() <= 5 && letters != "ready" || written_letters != letters))
 }
 

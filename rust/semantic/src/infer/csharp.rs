@@ -88,7 +88,10 @@ impl<'a> Walk<'_, '_, 'a> {
             csharp::Argument::Text(text) => {
                 Argument { ty: Ty::text("String", Pattern::exactly(text.text)), span: text.span }
             }
-            csharp::Argument::Other(span) => Argument { ty: Ty::Opaque, span: *span },
+            csharp::Argument::Other(Receiver::Use(index), span) => {
+                Argument { ty: self.results.get(*index).cloned().unwrap_or(Ty::Opaque), span: *span }
+            }
+            csharp::Argument::Other(_, span) => Argument { ty: Ty::Opaque, span: *span },
         }
     }
 
@@ -250,6 +253,7 @@ fn engine_member<'a>(model: &Model<'a>, class: &str, name: &str) -> Option<Membe
             .map(|byte| byte.to_ascii_lowercase())
             .eq(name.bytes().filter(|&byte| byte != b'_').map(|byte| byte.to_ascii_lowercase()));
         has_same_letters
+            && member.name.starts_with('_') == name.starts_with('_')
             && member.kind != MemberKind::ThemeItem
             && name.trim_start_matches('_').starts_with(char::is_uppercase)
     };

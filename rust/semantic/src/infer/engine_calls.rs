@@ -27,6 +27,14 @@ impl<'a> Record<'_, 'a> {
                 let span = Some(path.span).filter(|_| method == "get_node");
                 return Some(self.get_node(receiver, path.ty.constant_text()?, span));
             }
+            (Some("Node"), "find_child", [name]) => {
+                let name = name.ty.constant_text()?;
+                let found = receiver
+                    .objects()
+                    .iter()
+                    .map(|start| Some(self.model.node_object(&self.model.find_below(start.node()?, name)?)));
+                return found.collect::<Option<_>>().map(Ty::Objects);
+            }
             (Some("Node"), "get_parent", []) => return Some(self.get_node(receiver, "..", None)),
             (Some("PackedScene") | None, "instantiate", [] | [_]) => return Some(self.instantiate(receiver)),
             (Some("Resource"), "duplicate", _) => return Some(receiver.clone()),

@@ -192,7 +192,7 @@ impl<'a> Inference<'_, 'a> {
             }
             gdscript::MemberKind::Constant(constant) => inner.variable(constant).1,
             gdscript::MemberKind::Variable(variable, accessors) => {
-                inner.property_type(member, variable, accessors, written.is_exported())
+                inner.property_type(member, variable, accessors, written)
             }
             _ => Ty::Unknown,
         });
@@ -205,11 +205,16 @@ impl<'a> Inference<'_, 'a> {
         member: Member<'a>,
         variable: &'a Variable<'a>,
         accessors: &[Accessor<'a>],
-        is_exported: bool,
+        written: &gdscript::Member<'a>,
     ) -> Ty<'a> {
-        let (model, name) = (self.model, member.name.text);
+        let (model, name, is_exported) = (self.model, member.name.text, written.is_exported());
         let (declared, initial) = self.variable(variable);
-        if !accessors.is_empty() || model.classes.assigned_fields.contains(name) {
+        // `something.title = ...` is far likelier to set a window's title than to replace an `@onready var title`.
+        let is_engines_name = || {
+            written.annotations.iter().any(|annotation| annotation.name.text == "@onready")
+                && !model.api.declarers(name).is_empty()
+        };
+        if !accessors.is_empty() || (model.classes.assigned_fields.contains(name) && !is_engines_name()) {
             return declared;
         }
         let assignments = |class| model.script(model.class(class).script).assignments.get(name).map_or(0, Vec::len);

@@ -9,7 +9,7 @@ pub struct Script<'a> {
     pub class: Class<'a>,
     pub problems: Vec<Problem>,
     pub old_syntax: Vec<OldSyntax<'a>>,
-    /// Each `x` of an `x = ...` or `x.set_script(...)`, in the order of the text.
+    /// Each `x` of an `x = ...`, `self.x = ...` or `x.set_script(...)`, in the order of the text.
     pub assigned: Vec<Name<'a>>,
     /// Each `x` of a `something.x = ...`, `something.x.set_script(...)` or `set("x", ...)`.
     pub assigned_fields: Vec<&'a str>,

@@ -64,6 +64,9 @@ impl<'a> Parser<'a> {
     pub(super) fn note_assigned(&mut self, target: &Expr<'a>) {
         match &target.kind {
             ExprKind::Identifier(text) => self.script.assigned.push(crate::Name { text, span: target.span }),
+            ExprKind::Attribute(receiver, name) if matches!(receiver.kind, ExprKind::SelfValue) => {
+                self.script.assigned.push(*name)
+            }
             ExprKind::Attribute(_, name) => self.script.assigned_fields.push(name.text),
             ExprKind::String(_, std::borrow::Cow::Borrowed(name)) => self.script.assigned_fields.push(name),
             ExprKind::Index(_, key) if matches!(key.kind, ExprKind::String(..)) => self.note_assigned(key),

@@ -16,7 +16,7 @@ pub(super) fn run(godot: &Path, projects: &[PathBuf], count: usize, seed: u64) -
     let api = gdlore_api::Api::from_godot(godot, &gdlore_testing::cache_dir())?;
     let mut by_kind = BTreeMap::<_, Vec<_>>::new();
     for project in projects {
-        for rename in renames::that_break(project, &api) {
+        for rename in renames::candidates(project, &api) {
             by_kind.entry(rename.kind).or_default().push((project, rename));
         }
     }
@@ -27,7 +27,10 @@ pub(super) fn run(godot: &Path, projects: &[PathBuf], count: usize, seed: u64) -
             (seed, &rename.file, &rename.name).hash(&mut hasher);
             hasher.finish()
         });
-        renames.iter().take(count).for_each(|(project, rename)| by_project.entry(*project).or_default().push(rename));
+        let breaking = renames.iter().filter_map(|(project, rename)| Some((*project, rename, (rename.outcome)()?)));
+        breaking
+            .take(count)
+            .for_each(|(project, rename, outcome)| by_project.entry(project).or_default().push((rename, outcome)));
     }
     let mut tally = BTreeMap::<_, (usize, usize)>::new();
     for (project, renames) in by_project {
@@ -35,8 +38,8 @@ pub(super) fn run(godot: &Path, projects: &[PathBuf], count: usize, seed: u64) -
         let copy = sandbox.project();
         copy_tree(project, &copy);
         let before: HashSet<_> = alarms(&report(&sandbox, godot, &copy)).map(identity).collect();
-        for rename in renames {
-            let after = with_rename(&copy, rename, || report(&sandbox, godot, &copy))?;
+        for (rename, outcome) in renames {
+            let after = with_rename(&copy, rename, &outcome.change, || report(&sandbox, godot, &copy))?;
             let is_caught = alarms(&after)
                 .any(|finding| !before.contains(&identity(finding)) && text(finding, "message").contains(&rename.name));
             if !is_caught {
@@ -45,7 +48,7 @@ pub(super) fn run(godot: &Path, projects: &[PathBuf], count: usize, seed: u64) -
                     rename.kind,
                     rename.name,
                     project.join(&rename.file).display(),
-                    rename.user
+                    outcome.user
                 );
             }
             let (caught, tried) = tally.entry(rename.kind).or_default();
@@ -64,9 +67,9 @@ fn identity(finding: &Value) -> String {
     format!("{} {} {}", finding["file"], finding["line"], finding["message"])
 }
 
-fn with_rename<T>(project: &Path, rename: &Rename, work: impl FnOnce() -> T) -> Result<T> {
+fn with_rename<T>(project: &Path, rename: &Rename, change: &Change, work: impl FnOnce() -> T) -> Result<T> {
     let path = project.join(&rename.file);
-    match &rename.change {
+    match change {
         Change::Text(new) => {
             let old = fs::read(&path)?;
             fs::write(&path, new)?;

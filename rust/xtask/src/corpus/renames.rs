@@ -4,6 +4,7 @@
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
+use std::rc::Rc;
 
 use gdlore_api::{Api, to_snake_case};
 use regex::{Regex, escape};
@@ -14,6 +15,11 @@ pub(super) struct Rename {
     /// What a finding must name.
     pub(super) name: String,
     pub(super) file: String,
+    /// Gives nothing if the rename would break nothing. Finding that out is slow, so only the chosen ones are asked.
+    pub(super) outcome: Box<dyn Fn() -> Option<Outcome>>,
+}
+
+pub(super) struct Outcome {
     /// A file that still uses the name.
     pub(super) user: String,
     pub(super) change: Change,
@@ -41,7 +47,7 @@ const NODE_AND_PARENTS: &str = r#"((?:\[node name="|parent="(?:[^"]*/)?))NAME(["
 const STORED: &str = r"(?m)^NAME = ";
 
 #[rustfmt::skip]
-const KINDS: [Kind; 9] = [
+static KINDS: [Kind; 9] = [
     Kind { name: "node", declaration: SCENE_NODE, changed: NODE_AND_PARENTS, uses: &[
         (".gd", r#"(?:\$"?|[(=\s]%|get_node\(\^?")(?:[\w%./]*[/%])?NAME\b"#),
         (".tscn", r#"(?:from="|to="|path = NodePath\(")(?:[^":]*[/%])?NAME["/:]"#),
@@ -73,7 +79,13 @@ fn regex(pattern: &str, name: &str) -> Regex {
 
 type Sources = BTreeMap<String, String>;
 
-pub(super) fn that_break(project: &Path, api: &Api) -> Vec<Rename> {
+struct Texts {
+    sources: Sources,
+    /// The same without comments.
+    code: Sources,
+}
+
+pub(super) fn candidates(project: &Path, api: &Api) -> Vec<Rename> {
     let is_scanned = |entry: &walkdir::DirEntry| {
         entry.depth() == 0
             || !(entry.file_name().to_string_lossy().starts_with('.')
@@ -94,25 +106,45 @@ pub(super) fn that_break(project: &Path, api: &Api) -> Vec<Rename> {
         .filter(is_source)
         .filter_map(|path| Some((path.clone(), fs::read_to_string(project.join(path)).ok()?)))
         .collect();
-    let comment = regex(r"(?m)(^|\s)(#|//)( |#|/|\t).*$|^\s*#.*$", "");
-    let code: Sources =
-        sources.iter().map(|(path, text)| (path.clone(), comment.replace_all(text, "").into_owned())).collect();
-    let mut renames: Vec<_> = KINDS.iter().flat_map(|kind| of_kind(kind, &sources, &code, api)).collect();
-    renames.extend(moves(&paths, &code));
-    renames.extend(engine_slips(&sources, &code, api));
+    let without_comments = |text: &String| {
+        let lines = text.lines().filter(|line| !line.trim_start().starts_with(['#', '/']));
+        lines
+            .flat_map(|line| [line.split(" # ").next().unwrap_or(line).split(" // ").next().unwrap_or(line), "\n"])
+            .collect()
+    };
+    let code = sources.iter().map(|(path, text)| (path.clone(), without_comments(text))).collect();
+    let texts = Rc::new(Texts { sources, code });
+    let mut renames: Vec<_> = KINDS.iter().flat_map(|kind| of_kind(kind, &texts, api)).collect();
+    renames.extend(moves(&paths, &texts.code));
+    renames.extend(engine_slips(&texts, api));
     renames
 }
 
-fn of_kind(kind: &Kind, sources: &Sources, code: &Sources, api: &Api) -> Vec<Rename> {
+fn of_kind(kind: &'static Kind, texts: &Rc<Texts>, api: &Api) -> Vec<Rename> {
     let (ending, pattern) = (kind.declaration.0, regex(kind.declaration.1, ""));
     let mut declared = BTreeMap::<&str, Vec<&String>>::new();
-    for (path, text) in code.iter().filter(|(path, _)| path.ends_with(ending)) {
+    for (path, text) in texts.code.iter().filter(|(path, _)| path.ends_with(ending)) {
         pattern.captures_iter(text).for_each(|found| declared.entry(found.extract::<1>().1[0]).or_default().push(path));
     }
-    let is_member = kind.changed == WORD;
+    let is_engines = |name: &str| {
+        name.starts_with("ui_") || (kind.changed == WORD && !api.declarers(&to_snake_case(name)).is_empty())
+    };
     let rename = |(name, files): (&str, Vec<&String>)| {
-        let [file] = files[..] else { return None };
-        let others = || code.iter().filter(|(path, text)| text.contains(name) && (*path != file || !is_member));
+        let (texts, own_name, file) = (texts.clone(), name.to_owned(), files[0].clone());
+        let outcome = Box::new(move || kind.outcome(&texts, &own_name, &file));
+        Rename { kind: kind.name, name: name.to_owned(), file: files[0].clone(), outcome }
+    };
+    declared.into_iter().filter(|(name, files)| files.len() == 1 && !is_engines(name)).map(rename).collect()
+}
+
+impl Kind {
+    fn outcome(&self, texts: &Texts, name: &str, file: &str) -> Option<Outcome> {
+        let is_member = self.changed == WORD;
+        let others = || texts.code.iter().filter(|(path, text)| (*path != file || !is_member) && text.contains(name));
+        let is_used_in = |path: &str, text: &str| {
+            self.uses.iter().any(|(ending, pattern)| path.ends_with(ending) && regex(pattern, name).is_match(text))
+        };
+        let (user, _) = others().find(|(path, text)| is_used_in(path, text))?;
         let declaration = regex(
             if is_member {
                 r"\b(?:var|const|func|signal) NAME\b"
@@ -121,91 +153,80 @@ fn of_kind(kind: &Kind, sources: &Sources, code: &Sources, api: &Api) -> Vec<Ren
             },
             name,
         );
-        let is_ambiguous = !api.declarers(&to_snake_case(name)).is_empty() && is_member;
-        if is_ambiguous
-            || name.starts_with("ui_")
-            || others().any(|(path, text)| path != file && declaration.is_match(text))
-        {
-            return None;
-        }
-        let uses: Vec<_> = kind.uses.iter().map(|(ending, pattern)| (ending, regex(pattern, name))).collect();
-        let (user, _) = others().find(|(path, text)| {
-            uses.iter().any(|(ending, pattern)| path.ends_with(*ending) && pattern.is_match(text))
-        })?;
         let changed =
-            regex(kind.changed, name).replace_all(&sources[file], format!("${{1}}{name}_renamed${{2}}")).into_owned();
-        Some(Rename {
-            kind: kind.name,
-            name: name.to_owned(),
-            file: file.clone(),
-            user: user.clone(),
-            change: Change::Text(changed),
-        })
-    };
-    declared.into_iter().filter_map(rename).collect()
+            regex(self.changed, name).replace_all(&texts.sources[file], format!("${{1}}{name}_renamed${{2}}"));
+        let is_ambiguous = others().any(|(path, text)| path != file && declaration.is_match(text));
+        (!is_ambiguous).then(|| Outcome { user: user.clone(), change: Change::Text(changed.into_owned()) })
+    }
 }
 
 /// A file that moves with its uid breaks the paths that have no uid beside them.
 fn moves(paths: &[String], code: &Sources) -> Vec<Rename> {
     let (quoted, mut users) = (regex(r#""\*?res://([^"]+)""#, ""), BTreeMap::new());
+    let is_bare_path = |line: &&str| {
+        line.contains("res://")
+            && !line.contains("uid://")
+            && !line.starts_with("metadata/")
+            && !line.starts_with("load_path")
+    };
     for (user, text) in code {
-        for line in text
-            .lines()
-            .filter(|line| !line.contains("uid://") && !line.starts_with("metadata/") && !line.starts_with("load_path"))
-        {
-            users.extend(quoted.captures_iter(line).map(|found| (found.extract::<1>().1[0], user)));
-        }
+        users.extend(
+            text.lines()
+                .filter(is_bare_path)
+                .flat_map(|line| quoted.captures_iter(line))
+                .map(|found| (found.extract::<1>().1[0], user)),
+        );
     }
-    let used = paths.iter().filter_map(|path| Some((path, *users.get(path.as_str()).filter(|user| **user != path)?)));
-    let rename = |(file, user): (&String, &String)| Rename {
-        kind: "file",
-        name: file.rsplit('/').next().unwrap_or(file).to_owned(),
-        file: file.clone(),
-        user: user.clone(),
-        change: Change::Move,
+    let used = paths
+        .iter()
+        .filter_map(|path| Some((path, (*users.get(path.as_str()).filter(|user| **user != path)?).clone())));
+    let rename = |(file, user): (&String, String)| {
+        let outcome = Box::new(move || Some(Outcome { user: user.clone(), change: Change::Move }));
+        Rename { kind: "file", name: file.rsplit('/').next().unwrap_or(file).to_owned(), file: file.clone(), outcome }
     };
     used.map(rename).collect()
 }
 
 /// Swaps two letters in one use of a member of the engine's nodes, in a C# file that declares a class of the engine's.
-fn engine_slips(sources: &Sources, code: &Sources, api: &Api) -> Vec<Rename> {
+fn engine_slips(texts: &Rc<Texts>, api: &Api) -> Vec<Rename> {
     let (word, class) =
         (regex(r"\b([A-Z][a-z]+[A-Z]\w+)(?:\(| = |\.|;)", ""), regex(r"partial class \w+ ?: ?(?:Godot\.)?(\w+)", ""));
+    let is_engines = |name: &str| {
+        api.declarers(&to_snake_case(name))
+            .iter()
+            .any(|found| api.inherits(&found.class.name, "Node") || found.class.name == "Input")
+    };
     let mut renames = Vec::new();
-    for (file, text) in code.iter().filter(|(path, text)| {
+    for (file, text) in texts.code.iter().filter(|(path, text)| {
         path.ends_with(".cs") && class.captures(text).is_some_and(|found| api.has_class(&found[1]))
     }) {
         let names: BTreeMap<_, _> =
             word.captures_iter(text).map(|found| found.extract::<1>()).map(|(whole, [name])| (name, whole)).collect();
-        for (name, whole) in names {
-            let is_engines = api
-                .declarers(&to_snake_case(name))
-                .iter()
-                .any(|found| api.inherits(&found.class.name, "Node") || found.class.name == "Input");
-            let declaration = regex(r"\b(?:class|record|void|[A-Za-z0-9]+[>?]?) NAME\b\s*(?:[({,)]|=>)", name);
-            let is_declared = |text: &String| {
-                text.contains(name)
-                    && declaration.find_iter(text).any(|found| {
-                        !["return", "new", "await", "else"].iter().any(|word| found.as_str().starts_with(word))
-                    })
-            };
+        for (name, whole) in names.into_iter().filter(|(name, _)| is_engines(name) && name[1..2] != name[2..3]) {
             let slip = format!("{}{}{}{}", &name[..1], &name[2..3], &name[1..2], &name[3..]);
-            let Some(line) = text
-                .lines()
-                .find(|line| line.contains(whole))
-                .filter(|_| is_engines && slip != name && !code.values().any(is_declared))
-            else {
-                continue;
+            let line = text.lines().find(|line| line.contains(whole)).unwrap_or(whole);
+            let changed =
+                texts.sources[file].replacen(line, &line.replacen(whole, &whole.replacen(name, &slip, 1), 1), 1);
+            let (texts, name, user) = (texts.clone(), name.to_owned(), file.clone());
+            let outcome = move || {
+                (!declares(&texts, &name))
+                    .then(|| Outcome { user: user.clone(), change: Change::Text(changed.clone()) })
             };
-            let changed = sources[file].replacen(line, &line.replacen(whole, &whole.replacen(name, &slip, 1), 1), 1);
             renames.push(Rename {
                 kind: "C# engine member",
                 name: slip,
                 file: file.clone(),
-                user: file.clone(),
-                change: Change::Text(changed),
+                outcome: Box::new(outcome),
             });
         }
     }
     renames
+}
+
+/// Whether the project's own C# has a member or parameter of that name.
+fn declares(texts: &Texts, name: &str) -> bool {
+    let declaration = regex(r"\b([A-Za-z0-9]+)[>?]? NAME\b\s*(?:[({,)]|=>)", name);
+    let mut found =
+        texts.code.values().filter(|text| text.contains(name)).flat_map(|text| declaration.captures_iter(text));
+    found.any(|found| !["return", "new", "await", "else"].contains(&&found[1]))
 }

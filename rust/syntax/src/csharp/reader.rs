@@ -1,109 +1,16 @@
-//! What a C# file declares, and which members it uses on what.
+//! Gathers the facts from tree-sitter's tree.
 
 use tree_sitter::{Node, Parser};
 
+use super::{Argument, Attribute, File, Member, MemberKind, Receiver, TypeDeclaration, Use};
 use crate::{MAX_NESTING, Name, Span};
-
-#[derive(Debug, Default)]
-pub struct File<'a> {
-    /// Nested classes, structs, interfaces and enums too, since their names hide the engine's.
-    pub types: Vec<TypeDeclaration<'a>>,
-    pub uses: Vec<Use<'a>>,
-    /// What the `using` lines name, aliases included.
-    pub imports: Vec<&'a str>,
-    /// A `using static` line brings in members that we cannot see.
-    pub has_static_import: bool,
-    pub has_errors: bool,
-}
-
-#[derive(Debug)]
-pub struct TypeDeclaration<'a> {
-    pub name: Name<'a>,
-    pub is_class: bool,
-    pub is_nested: bool,
-    /// The first entry of the base list, without its namespace and type arguments. It may be an interface.
-    pub base: Option<Name<'a>>,
-    pub attributes: Vec<Attribute<'a>>,
-    pub members: Vec<Member<'a>>,
-}
-
-#[derive(Debug)]
-pub struct Attribute<'a> {
-    pub name: Name<'a>,
-    /// The first argument, if there is one.
-    pub argument: Option<Argument<'a>>,
-}
-
-#[derive(Debug)]
-pub struct Member<'a> {
-    pub name: Name<'a>,
-    pub kind: MemberKind,
-    /// The type, or the return type, if that is a plain name.
-    pub type_name: Option<&'a str>,
-    pub attributes: Vec<Attribute<'a>>,
-    pub is_override: bool,
-    /// The declaration without its attributes, body and value.
-    pub header: Span,
-}
-
-impl Member<'_> {
-    pub fn has_attribute(&self, name: &str) -> bool {
-        self.attributes.iter().any(|attribute| attribute.name.text == name)
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum MemberKind {
-    /// A field, property, event or nested type.
-    Value,
-    Method {
-        required: usize,
-        total: usize,
-    },
-    Delegate {
-        parameters: usize,
-    },
-}
-
-/// One use of a member: `Name`, `x.Name` or `x.Name(...)`.
-#[derive(Debug)]
-pub struct Use<'a> {
-    /// The index of the type that this stands in.
-    pub inside: usize,
-    pub receiver: Receiver<'a>,
-    pub name: Name<'a>,
-    /// The `T` of `Name<T>`.
-    pub type_argument: Option<Name<'a>>,
-    /// Present for a call.
-    pub arguments: Option<Vec<Argument<'a>>>,
-    /// What is assigned to the member, if anything is.
-    pub assigned: Option<Argument<'a>>,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub enum Receiver<'a> {
-    /// A bare name that is no local variable: a member of this class, or a type.
-    None,
-    This,
-    /// A local variable, cast or `new` of this type.
-    Typed(&'a str),
-    /// The result of an earlier use, by its index.
-    Use(usize),
-    Unknown,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub enum Argument<'a> {
-    /// A string literal with no escapes: its text, and its span with the quotes.
-    Text(Name<'a>),
-    Other(Span),
-}
 
 pub fn parse(text: &str) -> File<'_> {
     let mut parser = Parser::new();
     let tree = parser.set_language(&tree_sitter_c_sharp::LANGUAGE.into()).ok().and_then(|()| parser.parse(text, None));
     let Some(tree) = tree else { return File { has_errors: true, ..File::default() } };
-    let mut reader = Reader { text, file: File::default(), inside: None, locals: Vec::new(), depth: 0 };
+    let mut reader =
+        Reader { text, file: File::default(), inside: None, locals: Vec::new(), tested: Receiver::Unknown, depth: 0 };
     reader.file.has_errors = tree.root_node().has_error();
     reader.visit(tree.root_node());
     reader.file
@@ -115,6 +22,8 @@ struct Reader<'a> {
     inside: Option<usize>,
     /// The local names of the current member so far. Scopes are not tracked: the latest of a name wins.
     locals: Vec<(&'a str, Receiver<'a>)>,
+    /// What the last `?.` was applied to.
+    tested: Receiver<'a>,
     depth: usize,
 }
 
@@ -147,6 +56,10 @@ impl<'a> Reader<'a> {
             }
             _ => None,
         }
+    }
+
+    fn local(&self, name: &str) -> Option<Receiver<'a>> {
+        self.locals.iter().rev().find(|(local, _)| *local == name).map(|(_, receiver)| *receiver)
     }
 
     fn typed(&self, node: Node<'_>, field: &str) -> Receiver<'a> {
@@ -196,7 +109,10 @@ impl<'a> Reader<'a> {
                 let is_local = node.parent().is_none_or(|parent| !parent.kind().ends_with("field_declaration"));
                 for declarator in children_of_kind(node, "variable_declarator") {
                     let value = self.visit_children(declarator);
-                    let receiver = if is_inferred { value } else { self.typed(node, "type") };
+                    // `Mob mob = scene.Instantiate<Mob>()` tells more than its type.
+                    let declared = self.plain_type(node.child_by_field_name("type")).map(|name| name.text);
+                    let is_as_good = matches!(value, Receiver::Use(index) if declared.is_some() && self.file.uses[index].type_argument.map(|name| name.text) == declared);
+                    let receiver = if is_inferred || is_as_good { value } else { self.typed(node, "type") };
                     self.locals.extend(
                         self.field_name(declarator, "name").filter(|_| is_local).map(|name| (name.text, receiver)),
                     );
@@ -329,28 +245,27 @@ impl<'a> Reader<'a> {
             .strip_prefix('"')
             .and_then(|rest| rest.strip_suffix('"'))
             .filter(|inside| !inside.contains(['"', '\\']));
-        inside.map_or(Argument::Other(span), |text| Argument::Text(Name { text, span }))
+        inside.map_or(Argument::Other(self.local(text).unwrap_or(Receiver::Unknown), span), |text| {
+            Argument::Text(Name { text, span })
+        })
     }
 
     fn expression(&mut self, node: Node<'_>) -> Option<Receiver<'a>> {
         Some(match node.kind() {
             "this" | "base" => Receiver::This,
             "identifier" | "generic_name" => {
-                let text = self.name(node).text;
-                let local = self.locals.iter().rev().find(|(name, _)| *name == text).map(|(_, receiver)| *receiver);
-                local.unwrap_or_else(|| self.record(Receiver::None, node))
+                self.local(self.name(node).text).unwrap_or_else(|| self.record(Receiver::None, node))
             }
             "member_access_expression" => {
                 let receiver = self.visit(node.child_by_field_name("expression")?);
                 self.record(receiver, node.child_by_field_name("name")?)
             }
+            // In `a?.b.c()`, the rest of the chain starts with a binding `.b` that has no receiver of its own.
             "conditional_access_expression" => {
-                let receiver = self.visit(node.child_by_field_name("condition")?);
-                self.record(
-                    receiver,
-                    children_of_kind(node, "member_binding_expression").next()?.child_by_field_name("name")?,
-                )
+                self.tested = self.visit(node.child_by_field_name("condition")?);
+                self.visit(*children(node).last()?)
             }
+            "member_binding_expression" => self.record(self.tested, node.child_by_field_name("name")?),
             "invocation_expression" => {
                 let (callee, list) = (node.child_by_field_name("function")?, node.child_by_field_name("arguments")?);
                 let known = self.file.uses.len();
@@ -406,29 +321,5 @@ impl<'a> Reader<'a> {
             assigned: None,
         });
         Receiver::Use(self.file.uses.len() - 1)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn reads_members_and_typed_uses() {
-        let file = parse(
-            "using Godot;\n[GlobalClass] public partial class Hero : Godot.Node2D, IHero {\n\
-             [Export] public int Speed { get; set; } = 1;\n[Signal] public delegate void HitEventHandler(int amount);\n\
-             void Go(Timer timer, int times = 1) { var label = GetNode<Label>(\"Hud\"); label.Text = \"a\"; timer?.Stop(); } }",
-        );
-        let hero = &file.types[0];
-        assert_eq!((hero.base.unwrap().text, hero.attributes[0].name.text), ("Node2D", "GlobalClass"));
-        let kinds: Vec<_> = hero.members.iter().map(|member| member.kind).collect();
-        assert_eq!(
-            kinds,
-            [MemberKind::Value, MemberKind::Delegate { parameters: 1 }, MemberKind::Method { required: 1, total: 2 }]
-        );
-        let uses: Vec<_> = file.uses.iter().map(|used| format!("{:?}.{}", used.receiver, used.name.text)).collect();
-        assert_eq!(uses, ["None.GetNode", "Use(0).Text", "Typed(\"Timer\").Stop"]);
-        assert_eq!(file.uses[0].type_argument.unwrap().text, "Label");
     }
 }
