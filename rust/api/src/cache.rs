@@ -1,7 +1,7 @@
 //! Files that several processes share: each is built once, and appears whole or not at all.
 
 use std::convert::Infallible;
-use std::fs::{self, File};
+use std::fs::{self, DirEntry, File};
 use std::io::{self, Write};
 use std::path::Path;
 
@@ -71,6 +71,23 @@ pub fn open_or_build<T, E>(
 pub fn open_or_make<T>(path: &Path, open: impl Fn() -> Option<T>, make: impl FnOnce() -> T) -> T {
     let Ok(value) = open_or_build(path, open, || Ok::<T, Infallible>(make()));
     value
+}
+
+/// Removes the oldest caches beside `path` whose names start with `prefix`, which engines since replaced left behind.
+pub fn prune(path: &Path, prefix: &str) {
+    const KEPT: usize = 6;
+    let entries = path.parent().and_then(|folder| fs::read_dir(folder).ok()).into_iter().flatten().flatten();
+    let is_kin = |entry: &DirEntry| {
+        entry.file_name().to_str().is_some_and(|name| name.starts_with(prefix) && name.ends_with(".bin"))
+    };
+    let mut caches: Vec<_> = entries
+        .filter(is_kin)
+        .filter_map(|entry| Some((entry.metadata().ok()?.modified().ok()?, entry.path())))
+        .collect();
+    caches.sort_unstable();
+    for (_, old) in caches.iter().rev().skip(KEPT) {
+        let _ = fs::remove_file(old).and_then(|()| fs::remove_file(old.with_added_extension("lock")));
+    }
 }
 
 /// Waits until no other process holds the lock for `path`. It is held until the file is dropped.

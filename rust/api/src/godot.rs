@@ -30,6 +30,7 @@ impl Api {
             // only costs time.
             if api.source() == Source::Engine {
                 let _ = api.save(&path);
+                cache::prune(&path, "engine-");
             }
             Ok(api)
         };

@@ -1,8 +1,9 @@
 //! The model of a real Godot.
 
 use std::fs;
+use std::time::{Duration, UNIX_EPOCH};
 
-use gdlore_api::{Api, Class, ClassKind, MemberKind, Source, Type, history, live};
+use gdlore_api::{Api, Class, ClassKind, MemberKind, Source, Type, cache, history, live};
 use gdlore_testing::{engine, godot};
 
 fn signature(class: &str, name: &str) -> String {
@@ -124,4 +125,18 @@ fn something_that_is_not_godot_is_named() {
     let folder = tempfile::tempdir().unwrap();
     let error = Api::from_godot(&folder.path().join("missing"), folder.path()).err().unwrap();
     assert!(error.to_string().contains("missing"), "{error}");
+}
+
+#[test]
+fn only_the_caches_of_old_builds_are_pruned() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = |name: String| folder.path().join(name);
+    for day in 0..8 {
+        let file = fs::File::create(path(format!("engine-{day}.bin"))).unwrap();
+        file.set_modified(UNIX_EPOCH + Duration::from_secs(day * 86_400)).unwrap();
+    }
+    fs::write(path("other.bin".into()), "").unwrap();
+    cache::prune(&path("engine-7.bin".into()), "engine-");
+    assert!((0..8).filter(|day| path(format!("engine-{day}.bin")).exists()).eq(2..8));
+    assert!(path("other.bin".into()).exists());
 }

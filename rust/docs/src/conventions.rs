@@ -2,10 +2,9 @@
 
 use std::sync::LazyLock;
 
-use gdlore_api::close_matches;
+use gdlore_api::closest;
 use serde::Serialize;
 
-use crate::search::{Query, Scope};
 use crate::{Error, HOW_TO_GET_THE_MANUAL, Reading, Result, Shelf, id, rows};
 
 #[derive(Debug, Serialize)]
@@ -30,9 +29,30 @@ pub fn topics() -> &'static [Topic] {
     &TOPICS
 }
 
-/// The first topic whose page this is.
-pub(crate) fn topic_of(page: &str) -> Option<&'static Topic> {
-    topics().iter().find(|topic| topic.ids.iter().any(|id| id::split(id).0 == page))
+/// The topic that is this very section, else the one that is its whole page.
+pub(crate) fn topic_at(id: &str) -> Option<&'static Topic> {
+    [id, id::split(id).0].iter().find_map(|id| topics().iter().find(|topic| topic.ids.contains(id)))
+}
+
+/// The topic with that name or alias, else a near spelling, else the one with the longest name among the words.
+pub fn topic(name: &str) -> Result<&'static Topic> {
+    let fold = |name: &str| name.to_lowercase().replace([' ', '-', '_'], "");
+    let names = || topics().iter().flat_map(Topic::names);
+    let named = |name: &str| topics().iter().find(|topic| topic.names().any(|known| fold(known) == fold(name)));
+    let among_words = || {
+        let spaced = |name: &str| {
+            name.to_lowercase()
+                .split([' ', '-'])
+                .map(|word| format!(" {} ", word.trim_end_matches('s')))
+                .collect::<String>()
+        };
+        let words = spaced(name);
+        names().filter(|known| words.contains(&spaced(known))).max_by_key(|known| known.len())
+    };
+    named(name).or_else(|| named(closest(name, names()).or_else(among_words)?)).ok_or_else(|| {
+        let names: Vec<_> = topics().iter().map(|topic| topic.name).collect();
+        Error::NotFound(format!("No topic matches. Try `search_docs`, or one of: {}.", names.join(", ")))
+    })
 }
 
 impl Topic {
@@ -42,22 +62,6 @@ impl Topic {
 }
 
 impl Shelf {
-    /// The topic with that name or alias, else a near spelling, else the one whose page a search finds first.
-    pub fn topic(&self, name: &str) -> Result<&'static Topic> {
-        let fold = |name: &str| name.to_lowercase().replace([' ', '-', '_'], "");
-        let named = |name: &str| topics().iter().find(|topic| topic.names().any(|known| fold(known) == fold(name)));
-        let near = || named(close_matches(name, topics().iter().flat_map(Topic::names), 1).first()?);
-        let searched = || {
-            let results =
-                self.search(&Query { text: name, scope: Scope::Manual, limit: 3, ..Query::default() }).ok()?;
-            results.hits.iter().find_map(|hit| topic_of(id::split(&hit.place.id).0))
-        };
-        named(name).or_else(near).or_else(searched).ok_or_else(|| {
-            let names: Vec<_> = topics().iter().map(|topic| topic.name).collect();
-            Error::NotFound(format!("No topic matches `{name}`. The topics are: {}.", names.join(", ")))
-        })
-    }
-
     pub fn read_topic(&self, topic: &Topic) -> Result<Reading> {
         let Some(manual) = self.manual() else {
             let (page, anchor) = id::split(topic.ids[0]);

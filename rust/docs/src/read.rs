@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use crate::document::{Block, BlockKind, plain};
 use crate::id::{self, CLASS_PREFIX};
+use crate::reference::check_name;
 use crate::search::Query;
 use crate::{Error, HOW_TO_GET_THE_MANUAL, Manual, Place, Result, Shelf};
 
@@ -35,7 +36,9 @@ impl Shelf {
     /// `target` is an id, a `godot://` URI, a URL of the site, a `path#Lline`, a label, or else a term to search for.
     /// `part` is an anchor or a heading, or lines as in `L10-L40`, and replaces the target's anchor.
     pub fn read(&self, target: &str, part: Option<&str>) -> Result<Reading> {
-        let id = id::normalise(target);
+        check_name(target)?;
+        let root = self.manual().and_then(|manual| manual.tree.root.to_str());
+        let id = id::normalise(root.and_then(|root| target.trim().strip_prefix(root)).unwrap_or(target));
         if let Some(reading) = self.read_id(&id, part) {
             return reading;
         }
@@ -44,9 +47,7 @@ impl Shelf {
         if let Some(moved) = self.manual().and_then(|manual| manual.moved_page(page)) {
             return self.read_id(&format!("{moved}#{anchor}"), part).unwrap_or_else(|| Err(self.no_page(page)));
         }
-        let is_path = ["tutorials/", "getting_started/", "classes/", "godot://", "https://", "../"]
-            .iter()
-            .any(|start| target.starts_with(start));
+        let is_path = target.contains('/') && !target.trim().contains(' ') && self.member(None, target).is_err();
         if is_path {
             return Err(self.no_page(page));
         }
@@ -161,6 +162,7 @@ impl Shelf {
         let Some(Ok(mut reading)) = self.without_engine().map(|shelf| shelf.read_class(name, anchor)) else {
             return Err(miss);
         };
+        let miss = self.find_class(&reading.title).err().unwrap_or(miss);
         reading.notes.push(format!("This is from the manual alone. {miss}"));
         Ok(reading)
     }

@@ -3,7 +3,8 @@
 use gdlore_api::{Api, Class, ClassKind, Found, GLOBAL_SCOPES, Member, MemberKind, Version, history, to_snake_case};
 use serde::Serialize;
 
-use super::{as_text, miss, notices, paragraphs, prose};
+use super::path::Asked;
+use super::{as_text, check_name, miss, notices, paragraphs, prose};
 use crate::markdown::code_span;
 use crate::{Error, Place, Result, Shelf, id};
 
@@ -43,18 +44,12 @@ pub struct MemberDetail {
 }
 
 impl Shelf {
-    /// `name` may be `Class.member`, may start with a kind as in `signal:ready`, or may be a setting or a branch.
+    /// `name` may be a path such as `Class.member`, may start with a kind as in `signal:ready`, or may be a setting or a branch.
     pub fn member(&self, class: Option<&str>, name: &str) -> Result<MemberAnswer> {
         let api = self.api();
-        let (kind, name) = split_kind(name.trim())?;
-        let name = name.split_once('(').map_or(name, |(name, _)| name).trim_end();
-        let class = class.map(str::trim).filter(|class| !class.is_empty());
-        let (class, name) =
-            match name.split_once('.').filter(|(class, _)| !class.contains('/') && api.global(name).is_none()) {
-                Some((named, name)) if class.is_none_or(|class| class == named) => (Some(named), name),
-                _ => (class, name),
-            };
-        let class = class.map(|class| self.find_class(class)).transpose()?;
+        check_name(name)?;
+        let Asked { class, kind, name } = self.follow(class, name)?;
+        let name = name.as_str();
         let is_wanted = |found: &Found| kind.is_none_or(|kind| found.member.kind == kind);
         let mut found = match class {
             Some(class) => in_class(api, class, name, &is_wanted),
@@ -97,17 +92,6 @@ impl Shelf {
             description: prose(class, &described.description),
             values: values.map(|member| self.detail(Found { class, member })).collect(),
         }
-    }
-}
-
-fn split_kind(name: &str) -> Result<(Option<MemberKind>, &str)> {
-    let Some((prefix, rest)) = name.split_once(':').filter(|(prefix, _)| !prefix.contains(['(', '/'])) else {
-        return Ok((None, name));
-    };
-    let kinds = MemberKind::ALL.map(MemberKind::as_str);
-    match kinds.iter().position(|kind| *kind == prefix) {
-        Some(at) => Ok((Some(MemberKind::ALL[at]), rest.trim())),
-        None => Err(Error::Argument(format!("`{prefix}:` is no kind of member; the kinds are {}", kinds.join(", ")))),
     }
 }
 

@@ -15,8 +15,7 @@ pub(super) fn class(shelf: &Shelf, name: &str) -> String {
         return rename.replacement();
     }
     let as_member = || {
-        let found = shelf.member(None, name).ok()?;
-        let owners = listed(found.members.iter().map(|member| member.declared_in.as_str()))?;
+        let owners = listed(anywhere(api, name, &|_| true).iter().map(|found| found.class.name.as_str()))?;
         Some(format!("It is a member of {owners}: ask `get_member`."))
     };
     let hint = (newer(shelf, history::class_added_in(name)))
@@ -56,6 +55,14 @@ pub(super) fn member(shelf: &Shelf, class: Option<&Class>, name: &str, kind: Opt
         let scope = class.map_or("No class", |_| "No global scope");
         return with_hint(format!("{scope} of Godot {} has a {what} `{name}`.", api.version()), hint);
     };
+    if name == "new" {
+        return match class.instantiable {
+            Some(false) => {
+                format!("{} cannot be made with `new()`: use a subclass, or a method that returns one.", class.name)
+            }
+            _ => format!("`{}.new()` is part of the language, and has no entry in the class reference.", class.name),
+        };
+    }
     let miss = format!("{} has no {what} `{name}`.", class.name);
     let other_kind = api
         .members_named(&class.name, name)
@@ -91,6 +98,10 @@ fn setting(shelf: &Shelf, key: &str) -> String {
     let keys = || shelf.api().settings().map(|setting| setting.name.as_str());
     let last = |key: &str| key.rsplit('/').next().map(str::to_owned);
     let hint = (renames::setting(key).map(|rename| rename.replacement()))
+        .or_else(|| {
+            listed(keys().filter(|known| known.ends_with(&format!("/{key}"))))
+                .map(|keys| format!("Did you mean {keys}?"))
+        })
         .or_else(|| suggest(key, keys()))
         .or_else(|| listed(keys().filter(|known| last(known) == last(key))).map(|keys| format!("Did you mean {keys}?")))
         .or_else(|| {

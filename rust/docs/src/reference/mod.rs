@@ -3,9 +3,10 @@
 mod class;
 mod member;
 mod miss;
+mod path;
 
 pub use class::{ClassAnswer, EnumSummary, Link};
-use gdlore_api::{Class, Version};
+use gdlore_api::{Class, GLOBAL_SCOPES, Version};
 pub use member::{MemberAnswer, MemberDetail};
 pub(crate) use member::{anywhere, in_class};
 
@@ -15,13 +16,31 @@ use crate::{Error, Place, Result, Shelf, bbcode};
 impl Shelf {
     /// The class of that name. Letter case does not matter, so that C# spellings and ids work too.
     pub fn find_class(&self, name: &str) -> Result<&Class> {
+        check_name(name)?;
+        self.class_named(name).ok_or_else(|| Error::NotFound(miss::class(self, name.trim())))
+    }
+
+    fn class_named(&self, name: &str) -> Option<&Class> {
         let api = self.api();
         let name = name.trim().trim_start_matches("Godot.");
-        let name = if name == "GodotObject" { "Object" } else { name };
+        let name = match name {
+            "GodotObject" => "Object",
+            "GD" | "Mathf" => GLOBAL_SCOPES[0],
+            name => name,
+        };
         let is_same = |known: &&str| known.eq_ignore_ascii_case(name);
         let is_scope = |known: &&str| known.strip_prefix('@').is_some_and(|known| is_same(&known));
         let loosely = || api.class(api.class_names().find(is_same).or_else(|| api.class_names().find(is_scope))?);
-        api.class(name).or_else(loosely).ok_or_else(|| Error::NotFound(miss::class(self, name)))
+        api.class(name).or_else(loosely)
+    }
+}
+
+pub(crate) fn check_name(name: &str) -> Result<()> {
+    const MAX_NAME_BYTES: usize = 1000;
+    match name.trim().len() {
+        0 => Err(Error::Argument("the name is empty".into())),
+        1..=MAX_NAME_BYTES => Ok(()),
+        _ => Err(Error::Limit(format!("a name may have {MAX_NAME_BYTES} bytes"))),
     }
 }
 

@@ -73,6 +73,7 @@ impl Index {
             let sealed = Sealed::new(&magic, &build(shelf)?);
             // With nowhere to write, the index lives in memory.
             let _ = sealed.save(&path);
+            cache::prune(&path, "index-");
             Index::open(sealed)
         })
     }

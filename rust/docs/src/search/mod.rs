@@ -102,10 +102,16 @@ impl Shelf {
     }
 
     fn hit(&self, index: &Index, unit: u32, intent: &Intent, scope: Scope) -> Result<Hit> {
-        let stored = index.stored(unit)?;
+        let mut stored = index.stored(unit)?;
         let facts = index.units[unit as usize];
         let page = &index.pages[facts.page as usize];
         let id = id::join(&page.id, &stored.anchor);
+        let convention = conventions::topic_at(&id).map(|topic| topic.name);
+        // A heading with nothing under it but the next heading borrows that one's text.
+        let is_followed = index.units.get(unit as usize + 1).is_some_and(|next| next.page == facts.page);
+        if stored.text.is_empty() && facts.kind == Kind::Section && is_followed {
+            stored.text = index.stored(unit + 1)?.text;
+        }
         let is_sample = scope == Scope::Examples;
         let lacking =
             self.engine().filter(|_| stored.is_only_in_manual).map(|api| format!("Not in Godot {}.", api.version()));
@@ -114,9 +120,9 @@ impl Shelf {
             kind: facts.kind,
             title: page.title.clone(),
             heading: stored.heading,
-            excerpt: if is_sample { stored.text } else { excerpt::best(&stored.text, intent) },
+            excerpt: if is_sample { stored.text } else { excerpt::best(&stored.text, intent, facts.kind) },
             language: is_sample.then(|| index.languages[usize::from(facts.language)].clone()),
-            convention: conventions::topic_of(&page.id).map(|topic| topic.name),
+            convention: convention,
             warning: lacking.or_else(|| stored.is_deprecated.then(|| "Deprecated.".into())),
         })
     }

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use gdlore_docs::conventions::topics;
+use gdlore_docs::conventions::{self, topics};
 
 use crate::{VERSIONS, assert_none, shelf};
 
@@ -24,10 +24,18 @@ fn every_topic_opens_its_own_section_in_every_tree() {
             assert!(topic.ids.contains(&reading.place.id.as_str()), "{version} {}: {}", topic.name, reading.place.id);
             assert!(reading.markdown.len() > 200, "{version} {}", topic.name);
             for name in topic.aliases.iter().chain([&topic.name]) {
-                assert_eq!(shelf.topic(name).unwrap().name, topic.name, "{name}");
+                assert_eq!(conventions::topic(name).unwrap().name, topic.name, "{name}");
             }
         }
     }
+}
+
+#[test]
+fn a_topic_is_found_by_near_words_and_never_guessed() {
+    let found = |name| conventions::topic(name).ok().map(|topic| topic.name);
+    assert_eq!(found("Naming Convention"), Some("naming"));
+    assert_eq!(found("when should I use an autoload"), found("autoloads"));
+    assert_eq!(found("bananas"), None);
 }
 
 #[test]

@@ -43,8 +43,8 @@ impl Operation for GetConventions {
         let Some(name) = self.topic.filter(|topic| !topic.trim().is_empty()) else {
             return Ok(Conventions::List { topics: conventions::topics() });
         };
+        let topic = conventions::topic(&name)?;
         let shelf = library::shelf(call, self.version.as_deref())?;
-        let topic = shelf.topic(&name)?;
         Ok(Conventions::Page { topic: topic.name, reading: Box::new(shelf.read_topic(topic)?) })
     }
 }
