@@ -118,17 +118,21 @@ fn a_person_searches_reads_checks_and_fixes() {
 
     window.input(&["key", "ctrl+shift+F1"]);
     window.until_it_says("Check Status", "2 errors in 2 files");
-    window.click("Findings", 40);
+    window.click("Findings", 38);
     window.until("EditorInterface.get_selection().get_selected_nodes().any(func(node: Node) -> bool: return node.name == 'Lamp')");
     window.until_it_says("Finding", "unknown-property");
     window.click("Suppress", 12);
     window.until_it_says("Check Status", "1 error in 1 file");
     assert!(sandbox.read("gdlore.toml").contains("unknown-property"));
 
-    window.click("Findings", 40);
+    window.click("Findings", 38);
     let code = "scripts.get_current_editor().get_base_editor()";
     window.until(&format!("scripts.get_current_script() != null and {code}.get_caret_line() == 4"));
     window.until_it_says("Finding", "change_scene_to_file");
+    window.ask(&format!("{code}.call('insert_text', '# Unsaved.', 1, 0)"));
+    window.click("Fix", 12);
+    window.until_it_says("Check Status", "Save runner.gd first.");
+    window.ask(&format!("{code}.call('undo')"));
     window.click("Fix", 12);
     window.until_it_says("Check Status", "No findings.");
     assert_eq!(sandbox.read("runner.gd"), RUNNER.replace("change_scene", "change_scene_to_file"));

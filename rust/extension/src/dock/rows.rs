@@ -20,8 +20,8 @@ use super::widgets::{add, add_filling, connect, icon, scaled};
 
 const LINES_PER_WHEEL_STEP: f32 = 3.0;
 
-/// In a list that is narrower than this, in unscaled pixels, a nested row's text has two lines.
-const NARROW: f32 = 420.0;
+/// Of a generous average letter, in lines. Measuring each row is what this list avoids.
+const LETTER_WIDTH: f32 = 0.45;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Row {
@@ -158,8 +158,8 @@ impl View {
         (self.canvas.get_theme_default_font_size() as f32 * 1.25).round()
     }
 
-    fn is_narrow(&self) -> bool {
-        self.canvas.get_size().x < scaled(NARROW)
+    fn letters_per_line(&self) -> usize {
+        ((self.canvas.get_size().x - scaled(52.0)) / (self.line_height() * LETTER_WIDTH)) as usize
     }
 
     /// From the top of the list to the top and the bottom of a row.
@@ -168,9 +168,9 @@ impl View {
     }
 
     fn fit(&mut self) {
-        let (line, padding, is_narrow, mut total) = (self.line_height(), scaled(8.0), self.is_narrow(), 0.0);
+        let (line, padding, letters, mut total) = (self.line_height(), scaled(8.0), self.letters_per_line(), 0.0);
         let bottom = |row: &Row| {
-            total += padding + line * if !row.detail.is_empty() || (row.is_nested && is_narrow) { 2.0 } else { 1.0 };
+            total += padding + line * if !row.detail.is_empty() || row.wraps(letters) { 2.0 } else { 1.0 };
             total
         };
         self.bottoms = self.rows.iter().map(bottom).collect();
@@ -211,7 +211,7 @@ impl View {
             self.canvas.draw_texture(&icon, (corner + (Vector2::new(icon_size, line) - icon.get_size()) / 2.0).round());
         }
         let start = corner + Vector2::new(icon_size + gap, 0.0);
-        let (room, lines) = (area.size.x - start.x - gap, if row.is_nested && self.is_narrow() { 2 } else { 1 });
+        let (room, lines) = (area.size.x - start.x - gap, if row.wraps(self.letters_per_line()) { 2 } else { 1 });
         let canvas = &self.canvas;
         let [text, aside, detail] = self.shaped.entry(index).or_insert_with(|| {
             let aside = shape(canvas, &row.aside, room / 2.0, 1);
@@ -324,6 +324,11 @@ impl View {
 }
 
 impl Row {
+    /// Whether the text gets a second line.
+    fn wraps(&self, letters_per_line: usize) -> bool {
+        self.is_nested && self.text.len() + self.aside.len() > letters_per_line
+    }
+
     fn spoken(&self, separator: &str) -> String {
         [&self.text, &self.aside, &self.detail]
             .into_iter()

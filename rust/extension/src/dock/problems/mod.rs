@@ -326,7 +326,10 @@ impl Problems {
     }
 
     fn repair(&mut self, repair: fn(&Call, &Finding) -> Result<()>) {
-        if let Some(finding) = self.shown.clone().filter(|_| !self.repairer.is_busy()) {
+        let Some(finding) = self.shown.clone().filter(|_| !self.repairer.is_busy()) else { return };
+        if places::has_unsaved_edits(&finding.file) {
+            say(&mut self.status, &format!("Save {} first.", finding.file), true);
+        } else {
             self.repairer.submit(move |call| repair(call, &finding));
             self.rows.control().grab_focus();
         }

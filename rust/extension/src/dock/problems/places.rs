@@ -48,6 +48,17 @@ fn shader_code() -> Option<Gd<CodeEdit>> {
     codes.find(|code| code.is_visible_in_tree())
 }
 
+/// Whether the script editor holds edits to this file that a change on disk would put at risk.
+pub(super) fn has_unsaved_edits(file: &str) -> bool {
+    let Some(editor) = editor().get_script_editor() else { return false };
+    let (tabs, scripts, path) = (editor.get_open_script_editors(), editor.get_open_scripts(), format!("res://{file}"));
+    // Both lists are in the order of the tabs, but the first has those of text files too.
+    let mut open = tabs.iter_shared().filter(|tab| tab.is_class("ScriptTextEditor")).zip(scripts.iter_shared());
+    let tab = open.find(|(_, script)| script.get_path() == path.as_str());
+    let code = tab.and_then(|(tab, _)| tab.get_base_editor()?.try_cast::<CodeEdit>().ok());
+    code.is_some_and(|code| code.get_version() != code.get_saved_version())
+}
+
 /// Has the editor look for changed files as it does on regaining the focus: it reloads what has no unsaved edits, and
 /// asks about the rest.
 pub(super) fn reload_changed_files() {
