@@ -122,7 +122,7 @@ impl Shelf {
             heading: stored.heading,
             excerpt: if is_sample { stored.text } else { excerpt::best(&stored.text, intent, facts.kind) },
             language: is_sample.then(|| index.languages[usize::from(facts.language)].clone()),
-            convention: convention,
+            convention,
             warning: lacking.or_else(|| stored.is_deprecated.then(|| "Deprecated.".into())),
         })
     }
