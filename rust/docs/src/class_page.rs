@@ -32,7 +32,32 @@ pub(crate) fn parse(page: &str, source: &str) -> Option<Class> {
         }
         before = part;
     }
+    let accessors = unlisted_accessors(&class);
+    class.members.extend(accessors);
     Some(class)
+}
+
+/// A page names most setters and getters only beside their property, but scripts call them like any method.
+fn unlisted_accessors(class: &Class) -> Vec<Member> {
+    let mut accessors: Vec<Member> = Vec::new();
+    for property in class.of_kind(MemberKind::Property) {
+        let value = Parameter { name: "value".to_owned(), ty: property.ty.clone(), default: None };
+        for (name, ty, parameters) in
+            [(&property.setter, Type::Void, vec![value]), (&property.getter, property.ty.clone(), Vec::new())]
+        {
+            let Some(name) =
+                name.clone().filter(|name| !class.of_kind(MemberKind::Method).any(|method| method.name == *name))
+            else {
+                continue;
+            };
+            match accessors.iter_mut().find(|accessor| accessor.name == name) {
+                // One that serves several properties takes an index too, which the page leaves out.
+                Some(shared) => shared.is_vararg = true,
+                None => accessors.push(Member { name, ty, parameters, is_hidden: true, ..Member::default() }),
+            }
+        }
+    }
+    accessors
 }
 
 fn read_head(reader: &mut Reader, lines: &[Line]) -> Option<Class> {

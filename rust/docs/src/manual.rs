@@ -16,7 +16,7 @@ use crate::tree::{Listing, Tree};
 use crate::{Result, class_page, rst};
 
 /// Raise this whenever the catalog, or what the readers make of a page, changes.
-const FORMAT: u8 = 3;
+const FORMAT: u8 = 4;
 
 /// A tree as it was when it was opened. Each cache is opened or built when it is first needed.
 pub struct Manual {

@@ -182,7 +182,7 @@ impl<'a> Model<'a> {
         self.api.source() == Source::DocsTree
             && match usage {
                 Usage::Signal => false,
-                Usage::Method => name.starts_with('_'),
+                Usage::Method => name.starts_with("_set_") || name.starts_with("_get_"),
                 Usage::Value | Usage::Property => engine_tables::is_hidden_property(self.api, engine, name),
             }
     }

@@ -11,6 +11,7 @@ mod gate;
 mod headless;
 mod manuals;
 mod official_clients;
+mod own_classes;
 mod plugin;
 mod safety;
 mod setup;
