@@ -1,10 +1,13 @@
 //! Where an engine and a tree's class pages differ in what exists.
 
 use gdlore_api::Api;
-use serde::Serialize;
+use gdlore_api::cache::Sealed;
+use serde::{Deserialize, Serialize};
+
+use crate::Manual;
 
 /// Names of classes, and of members as `Class.member`.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Disagreement {
     pub only_in_engine: Vec<String>,
     pub only_in_manual: Vec<String>,
@@ -13,6 +16,18 @@ pub struct Disagreement {
 impl Disagreement {
     pub fn between(engine: &Api, manual: &Api) -> Disagreement {
         Disagreement { only_in_engine: lacking(engine, manual), only_in_manual: lacking(manual, engine) }
+    }
+
+    /// [`Self::between`] decodes every class of both sides, so its result is kept among the manual's caches.
+    pub fn cached(engine: &Api, manual: &Manual) -> Disagreement {
+        let path = manual.cache.join("disagreement.bin");
+        let magic = format!("gdlore disagreement 1 {} {}\n", engine.fingerprint(), manual.api().fingerprint());
+        let kept = Sealed::open(&path, magic.as_bytes()).and_then(|file| serde_json::from_slice(file.content()).ok());
+        kept.unwrap_or_else(|| {
+            let disagreement = Self::between(engine, manual.api());
+            let _ = serde_json::to_vec(&disagreement).map(|json| Sealed::new(magic.as_bytes(), &json).save(&path));
+            disagreement
+        })
     }
 
     /// A sentence for each side that has names of its own.

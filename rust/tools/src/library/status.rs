@@ -81,7 +81,7 @@ fn describe(call: &Call, tree: &Tree, engine: Option<&Api>, is_in_use: bool) -> 
     };
     let (pages, classes) = manual.counts();
     let engine = engine.filter(|_| is_in_use);
-    let disagreement = engine.map(|engine| gdlore_docs::Disagreement::between(engine, manual.api()));
+    let disagreement = engine.map(|engine| gdlore_docs::Disagreement::cached(engine, &manual));
     let is_indexed = Shelf::new(engine.cloned(), Some(manual.into()), cache).is_some_and(|shelf| shelf.is_indexed());
     let (commit, update) = (sync::Origin::of(tree).commit, updates::describe(call, tree));
     let facts = [

@@ -67,14 +67,10 @@ impl Operation for CheckCode {
                 MAX_CODE_BYTES >> 20
             )));
         }
-        let mut project = call.context.project_root().map_or_else(|| Ok(Project::empty()), checking::open)?;
-        let mut report = code.map(|code| self.check(code, call, &mut project)).transpose()?.unwrap_or_default();
-        if !self.names.is_empty() {
-            let names = check_names(&project, &library::api(call)?, &self.names);
-            report.notices.extend(names.notices);
-            report.findings.extend(names.findings);
-            report.count_files();
-        }
+        let report = match code.map_or_else(|| self.engine_names(call), |_| Ok(None))? {
+            Some(report) => report,
+            None => self.in_project(code, call)?,
+        };
         let mut checked = Checked::new(report, call, started);
         checked.fail_on = self.fail_on;
         Ok(checked)
@@ -86,6 +82,27 @@ impl Operation for CheckCode {
 }
 
 impl CheckCode {
+    /// The report, if each name exists in a class of the engine. Nothing in the project can change that, so it is not read.
+    fn engine_names(&self, call: &Call) -> Result<Option<Report>> {
+        let api = library::api(call)?;
+        let of_engine = self.names.iter().all(|name| name.split('.').next().is_some_and(|class| api.has_class(class)));
+        Ok(of_engine
+            .then(|| check_names(&Project::empty(), &api, &self.names))
+            .filter(|report| report.findings.is_empty()))
+    }
+
+    fn in_project(&self, code: Option<&str>, call: &Call) -> Result<Report> {
+        let mut project = call.context.project_root().map_or_else(|| Ok(Project::empty()), checking::open)?;
+        let mut report = code.map(|code| self.check(code, call, &mut project)).transpose()?.unwrap_or_default();
+        if !self.names.is_empty() {
+            let names = check_names(&project, &library::api(call)?, &self.names);
+            report.notices.extend(names.notices);
+            report.findings.extend(names.findings);
+            report.count_files();
+        }
+        Ok(report)
+    }
+
     fn check(&self, code: &str, call: &Call, project: &mut Project) -> Result<Report> {
         let root = call.context.project_root().unwrap_or(Path::new(""));
         let path = self.path.as_deref().map(|path| checking::inside(root, path)).transpose()?;
