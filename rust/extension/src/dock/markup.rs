@@ -7,6 +7,10 @@ use std::sync::LazyLock;
 use pulldown_cmark::{CodeBlockKind, Event, HeadingLevel, Options, Parser, Tag, TagEnd};
 use regex::Regex;
 
+/// Godot lays out all of a label's text on the main thread whenever its size changes, at some 5 MB a second. So a page
+/// is cut at the first heading past this much BBCode.
+const PART_BYTES: usize = 24 << 10;
+
 /// The editor's colours as `#rrggbbaa`, and its sizes in pixels.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Palette {
@@ -35,8 +39,8 @@ const TOKENS: &str = r#"|("(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*')|([@$][\w/]+)|
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Page {
-    /// Each closes its own tags, so that they can be shown a few in a frame.
-    pub(super) blocks: Vec<Block>,
+    /// One is shown at a time. Each block closes its own tags, so that they can be added a few in a frame.
+    pub(super) parts: Vec<Vec<Block>>,
     /// What each `[url=N]` does, and what to call it in a menu. No target is ever part of the BBCode.
     pub(super) actions: Vec<(String, Action)>,
 }
@@ -52,6 +56,8 @@ pub(super) struct Block {
 pub(super) enum Action {
     /// Go to a heading, by its line.
     Jump(usize),
+    /// Go to another part, by a line in it.
+    Turn(usize),
     Open(String),
     Copy(String),
 }
@@ -65,26 +71,34 @@ pub(super) fn page(markdown: &str, palette: &Palette) -> Page {
         plain: String::new(),
         link: Default::default(),
         code: None,
+        columns: 0,
         is_head: false,
         is_first_cell: false,
     };
     let (mut depth, mut line, mut counted) = (0, 1, 0);
+    let (mut part, mut part_bytes) = (Vec::new(), 0);
     for (event, range) in Parser::new_ext(markdown, Options::ENABLE_TABLES).into_offset_iter() {
         if depth == 0 {
             line += markdown[mem::replace(&mut counted, range.start)..range.start].matches('\n').count();
             writer.block.line = line;
+            if part_bytes > PART_BYTES && matches!(event, Event::Start(Tag::Heading { .. })) {
+                part_bytes = 0;
+                writer.cut(&mut part);
+            }
         }
         depth += i32::from(matches!(event, Event::Start(_))) - i32::from(matches!(event, Event::End(_)));
-        // A class's list of members is too long for one frame.
-        let ends_outer_item = depth == 1 && event == Event::End(TagEnd::Item);
+        // A long list or table is too much for one frame.
+        let ends_row = depth == 1 && matches!(event, Event::End(TagEnd::Item | TagEnd::TableHead | TagEnd::TableRow));
         writer.write(event);
         if depth == 0 {
             writer.gap();
         }
-        if depth == 0 || ends_outer_item {
-            writer.page.blocks.push(Block { line, bbcode: mem::take(&mut writer.block.bbcode) });
+        if depth == 0 || ends_row {
+            part_bytes += writer.block.bbcode.len();
+            part.push(Block { line, bbcode: mem::take(&mut writer.block.bbcode) });
         }
     }
+    writer.page.parts.push(part);
     writer.page
 }
 
@@ -109,6 +123,8 @@ struct Writer<'a> {
     link: (usize, String),
     /// The language and the text of the open code block.
     code: Option<(String, String)>,
+    /// Of the open table, each row of which becomes a table of its own.
+    columns: usize,
     is_head: bool,
     is_first_cell: bool,
 }
@@ -160,16 +176,18 @@ impl Writer<'_> {
                 let number = self.lists.last_mut().and_then(Option::as_mut).map(|next| mem::replace(next, *next + 1));
                 self.push(&number.map_or("[indent]• ".to_owned(), |number| format!("[indent]{number}. ")));
             }
-            Tag::Table(columns) => self.push(&format!("[table={}]", columns.len())),
-            Tag::TableHead => (self.is_head, self.is_first_cell) = (true, true),
-            Tag::TableRow => self.is_first_cell = true,
+            Tag::Table(columns) => self.columns = columns.len(),
+            Tag::TableHead | Tag::TableRow => {
+                (self.is_head, self.is_first_cell) = (tag == Tag::TableHead, true);
+                self.push(&format!("[table={}]", self.columns));
+            }
             Tag::TableCell => {
                 // The first column mostly holds names, and the others prose.
                 let share = if mem::take(&mut self.is_first_cell) { 2 } else { 3 };
                 let (background, bold) =
                     if self.is_head { (format!(" bg={panel}"), "[b]") } else { (String::new(), "") };
                 self.push(&format!(
-                    "[cell expand={share} border={border}{background} padding={padding},2,{padding},2]{bold}"
+                    "[cell expand={share} shrink=false border={border}{background} padding={padding},2,{padding},2]{bold}"
                 ));
             }
             _ => {}
@@ -199,11 +217,27 @@ impl Writer<'_> {
             TagEnd::List(_) => {
                 self.lists.pop();
             }
-            TagEnd::Table => self.push("[/table]\n"),
-            TagEnd::TableHead => self.is_head = false,
+            TagEnd::TableHead | TagEnd::TableRow => self.push("[/table]\n"),
             TagEnd::TableCell => self.push(if self.is_head { "[/b][/cell]" } else { "[/cell]" }),
             _ => {}
         }
+    }
+
+    /// Ends a part before the open block, with a link each way.
+    fn cut(&mut self, part: &mut Vec<Block>) {
+        let (line, last) = (self.block.line, part.last().map_or(1, |block| block.line));
+        let mut link = |text: &str, from: usize, to: usize| {
+            let bbcode = format!(
+                "[center][color={}][url={}]{text}[/url][/color][/center]\n",
+                self.palette.accent,
+                self.page.actions.len()
+            );
+            self.page.actions.push((text.to_owned(), Action::Turn(to)));
+            Block { line: from, bbcode }
+        };
+        part.push(link("Read On", last, line));
+        let next = vec![link("Earlier on This Page", line, last)];
+        self.page.parts.push(mem::replace(part, next));
     }
 
     fn code_block(&mut self) {

@@ -29,6 +29,7 @@ pub(super) struct Reader {
     submenus: [Gd<PopupMenu>; 3],
     events: Events<Event>,
     page: Page,
+    part: usize,
     /// The paragraph at which each block starts, for those that have been added.
     paragraphs: Vec<i32>,
     /// The line of the Markdown to scroll to, once it is laid out.
@@ -61,13 +62,31 @@ impl Reader {
             events.on_with(&submenu, "id_pressed", |id| id.try_to::<u32>().ok().map(|id| Event::Chose(id as usize)));
             submenu
         });
-        Reader { label, menu, submenus, events, page: Page::default(), paragraphs: Vec::new(), destination: None }
+        Reader {
+            label,
+            menu,
+            submenus,
+            events,
+            page: Page::default(),
+            part: 0,
+            paragraphs: Vec::new(),
+            destination: None,
+        }
     }
 
     pub(super) fn show(&mut self, page: Page, line: usize) {
-        self.label.clear();
-        self.label.get_v_scroll_bar().inspect(|bar| bar.clone().set_value(0.0));
-        (self.page, self.paragraphs, self.destination) = (page, Vec::new(), Some(line).filter(|line| *line > 1));
+        (self.page, self.part) = (page, usize::MAX);
+        self.go_to(line);
+    }
+
+    fn go_to(&mut self, line: usize) {
+        let begun = self.page.parts.partition_point(|part| part.first().is_some_and(|block| block.line <= line));
+        if self.part != begun.saturating_sub(1) {
+            (self.part, self.paragraphs) = (begun.saturating_sub(1), Vec::new());
+            self.label.clear();
+            self.label.get_v_scroll_bar().inspect(|bar| bar.clone().set_value(0.0));
+        }
+        self.destination = Some(line).filter(|line| *line > 1 || !self.paragraphs.is_empty());
     }
 
     /// The line of the Markdown that is at the top of the view.
@@ -77,7 +96,7 @@ impl Reader {
         }
         let top = self.label.get_v_scroll_bar().map_or(0.0, |bar| bar.get_value()) as f32;
         let above = self.paragraphs.partition_point(|&paragraph| self.label.get_paragraph_offset(paragraph) <= top);
-        above.checked_sub(1).map_or(1, |block| self.page.blocks[block].line)
+        above.checked_sub(1).map_or(1, |block| self.page.parts[self.part][block].line)
     }
 
     pub(super) fn focus(&mut self) {
@@ -86,24 +105,22 @@ impl Reader {
 
     /// Gives the page of the docs that a link asks for, if one was followed.
     pub(super) fn update(&mut self) -> Option<String> {
-        let started = Instant::now();
-        while let Some(block) =
-            self.page.blocks.get(self.paragraphs.len()).filter(|_| started.elapsed() < TIME_PER_FRAME)
-        {
+        let (started, blocks) = (Instant::now(), self.page.parts.get(self.part).map_or(&[][..], Vec::as_slice));
+        while let Some(block) = blocks.get(self.paragraphs.len()).filter(|_| started.elapsed() < TIME_PER_FRAME) {
             self.paragraphs.push((self.label.get_paragraph_count() - 1).max(0));
             self.label.append_text(&block.bbcode);
         }
         if let Some(line) =
-            self.destination.filter(|_| self.paragraphs.len() == self.page.blocks.len() && self.label.is_finished())
+            self.destination.filter(|_| self.paragraphs.len() == blocks.len() && self.label.is_finished())
         {
-            let block = self.page.blocks.partition_point(|block| block.line < line);
+            let block = blocks.partition_point(|block| block.line < line);
             self.label.scroll_to_paragraph(self.paragraphs.get(block).copied().unwrap_or(0));
             self.destination = None;
         }
         match self.events.next()? {
             Event::OpensMenu(kind) => self.fill_menu(kind),
             Event::Chose(action) => match &self.page.actions.get(action)?.1 {
-                Action::Jump(line) => self.destination = Some(*line),
+                Action::Jump(line) | Action::Turn(line) => self.go_to(*line),
                 Action::Copy(code) => {
                     DisplayServer::singleton().clipboard_set(code);
                     editor().get_editor_toaster()?.push_toast("Copied the code.");
@@ -122,7 +139,7 @@ impl Reader {
         let top = self.line();
         let kind_of = |action: &Action| match action {
             Action::Jump(_) => 0,
-            Action::Open(_) => 1,
+            Action::Open(_) | Action::Turn(_) => 1,
             Action::Copy(_) => 2,
         };
         let actions = &self.page.actions;

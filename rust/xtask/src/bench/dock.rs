@@ -18,7 +18,7 @@ const PRELUDE: &str = r#"var dock := EditorInterface.get_base_control().find_chi
 var the := func(name: String) -> Node: return dock.find_child(name, true, false)
 var clock := "/proc/self/task/%d/schedstat" % OS.get_process_id()
 var ticks: Array[int] = []
-var tick := func() -> void: ticks.append(FileAccess.open(clock, FileAccess.READ).get_line().to_int())
+var tick := func() -> void: ticks.append(FileAccess.open(clock, FileAccess.READ).get_line().get_slice(" ", 0).to_int())
 var pause := func(seconds: float) -> void: await get_tree().create_timer(seconds).timeout
 var type := func(name: String, text: String) -> void:
 	for length: int in text.length() + 1:
