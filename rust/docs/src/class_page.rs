@@ -139,7 +139,8 @@ fn read_member(reader: &mut Reader, class: &Class, marker: &str, label: &str, li
         MemberKind::Enum => class.enum_type(name, ty == "flags"),
         MemberKind::Signal | MemberKind::Annotation => Type::Void,
         MemberKind::Constant if ty.is_empty() => constant_type(member.value.as_deref().unwrap_or_default()),
-        MemberKind::Constant => class.of_kind(MemberKind::Enum).last()?.ty.clone(),
+        // A value follows its enum, or another of its values.
+        MemberKind::Constant => class.members.last()?.ty.clone(),
         _ => read_type(ty),
     };
     if let Some((parameters, qualifiers)) = rest.rsplit_once("\\ )").filter(|_| member.value.is_none()) {

@@ -12,7 +12,7 @@ use crate::sync::Origin;
 use crate::{Error, Result};
 
 /// The largest page of the official docs has 1.2 MB.
-pub(crate) const MAX_PAGE_BYTES: u64 = 16 << 20;
+pub(crate) const MAX_PAGE_BYTES: u64 = 8 << 20;
 /// The official docs have 1,600.
 pub(crate) const MAX_PAGES: usize = 50_000;
 

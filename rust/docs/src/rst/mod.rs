@@ -18,6 +18,9 @@ use crate::id;
 /// Blocks nested deeper than this are kept as plain text.
 const MAX_DEPTH: usize = 24;
 
+/// Titles, substitutions and named links are copied at each use, so their size bounds how much a page can grow.
+const MAX_REPEATED: usize = 400;
+
 /// One line, with the indentation of the enclosing blocks removed.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Line<'a> {
@@ -85,8 +88,6 @@ impl Reader {
 
     /// Collects substitutions and named links, which may be used before they are defined.
     fn read_definitions(&mut self, lines: &[Line]) {
-        // A substitution is copied at each use, so its size bounds how much a page can grow.
-        const MAX_SUBSTITUTION: usize = 400;
         let mut substitutions = FxHashMap::default();
         for (at, line) in lines.iter().enumerate() {
             let Some(markup) = line.text.trim_start().strip_prefix(".. ") else { continue };
@@ -101,11 +102,11 @@ impl Reader {
                         format!("({})", continuation().find_map(|next| next.strip_prefix(":alt: ")).unwrap_or(name))
                     }
                 };
-                let text = &text[..text.floor_char_boundary(MAX_SUBSTITUTION)];
+                let text = &text[..text.floor_char_boundary(MAX_REPEATED)];
                 substitutions.insert(name.to_owned(), self.inlines(text.trim()));
             } else if let Some((name, url)) = markup.strip_prefix('_').and_then(|rest| rest.split_once(':')) {
                 let url: String = [url.trim()].into_iter().chain(continuation()).collect();
-                if url.contains(':') && url.len() <= MAX_SUBSTITUTION {
+                if url.contains(':') && url.len() <= MAX_REPEATED {
                     self.links.insert(name.trim_matches('`').to_lowercase(), url);
                 }
             }
@@ -117,7 +118,7 @@ impl Reader {
         let known = self.heading_styles.iter().position(|known| *known == style);
         let level = 1 + known.unwrap_or(self.heading_styles.len());
         self.heading_styles.extend(known.is_none().then_some(style));
-        let title = self.inlines(title.trim());
+        let title = self.inlines(title[..title.floor_char_boundary(MAX_REPEATED)].trim());
         let mut anchor = id::slug(&plain(&title));
         let uses = self.anchor_uses.entry(anchor.clone()).or_default();
         *uses += 1;

@@ -11,6 +11,8 @@ use crate::reference::{anywhere, in_class};
 
 /// Words after these are ignored, which bounds the time that a query takes.
 const MAX_WORDS: usize = 48;
+/// Each word is tried as a member of this many of the classes that the query names.
+const MAX_CLASSES: usize = 4;
 
 #[derive(Default)]
 pub(super) struct Intent {
@@ -77,13 +79,12 @@ impl<'a> Reader<'a> {
         let is_sentence = words(query).count() > 4;
         for word in words(query).take(MAX_WORDS) {
             let stem = self.analyser.stem(&word.to_lowercase().replace('_', ""));
-            // What an error message quotes is the user's own name.
-            let is_quoted = ['"', '\''].iter().any(|quote| query.contains(&format!("{quote}{word}{quote}")));
             let is_known = self.index.frequency(&stem) > 0
                 || self.analyser.analyse(word).parts.is_empty()
                 || self.api.has_class(word)
                 || self.is_foreign(word);
-            if is_known || is_quoted || tries == MAX_CORRECTIONS {
+            // What an error message quotes is the user's own name.
+            if is_known || is_quoted(query, word) || tries == MAX_CORRECTIONS {
                 continue;
             }
             tries += 1;
@@ -181,7 +182,8 @@ impl<'a> Reader<'a> {
         let tokens: Vec<&str> = tokens.filter(|token| !token.is_empty()).take(MAX_WORDS).collect();
         let imports: Vec<f32> = tokens.iter().map(|token| words(token).map(|word| self.import(word)).sum()).collect();
         let total = imports.iter().sum::<f32>().max(0.1);
-        let classes: Vec<&str> = tokens.iter().filter_map(|token| self.class(token.split('.').next()?)).collect();
+        let classes: Vec<&str> =
+            tokens.iter().filter_map(|token| self.class(token.split('.').next()?)).take(MAX_CLASSES).collect();
         let is_about_godot_3 = query.to_lowercase().contains("godot 3") || query.to_lowercase().contains("godot 4");
         for (token, import) in tokens.iter().zip(imports) {
             let is_alone = tokens.len() == 1;
@@ -201,14 +203,14 @@ impl<'a> Reader<'a> {
             let is_found = self.name_current(owners, name, bonus, is_code || is_alone)?;
             let units = self.index.symbol(&symbol(name, ""))?;
             self.intent.classes.extend(units.into_iter().map(|unit| (unit, WEIGHTS.rest_of_class * import / total)));
-            if !is_found
-                && (is_code
-                    || is_alone
-                    || is_about_godot_3
-                    || !owners.is_empty()
-                    || old_class(name).is_some_and(|old| old.old == name))
-            {
-                self.name_old(owners, name, WEIGHTS.old_name * (import / total).sqrt(), is_code || is_alone)?;
+            // Many of Godot 3's names are everyday words, such as "update" or "Camera", so they need a sign.
+            let is_certain = is_code || is_alone || is_quoted(&query, token);
+            let follows_class =
+                tokens.len() == 2 && owners.iter().any(|owner| renames::member(self.api, owner, name).is_some());
+            if !is_found && (is_certain || follows_class || is_about_godot_3) {
+                self.name_old(owners, name, WEIGHTS.old_name * (import / total).sqrt(), is_certain)?;
+            } else if let Some(rename) = old_class(name).filter(|_| !is_found) {
+                self.name(rename.new, "", bonus)?;
             }
             // The class of `Class.unknown` is still the best guess.
             if let Some(owner) = owner.filter(|_| !is_found) {
@@ -288,6 +290,10 @@ fn is_filler(word: &str) -> bool {
     ["unity", "unity3d", "unreal", "ue4", "ue5", "gamemaker", "equivalent"]
         .iter()
         .any(|filler| filler.eq_ignore_ascii_case(word))
+}
+
+fn is_quoted(query: &str, word: &str) -> bool {
+    ['"', '\''].iter().any(|quote| query.contains(&format!("{quote}{word}{quote}")))
 }
 
 fn old_class(word: &str) -> Option<&'static Rename> {

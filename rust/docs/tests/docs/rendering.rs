@@ -85,7 +85,7 @@ fn links_out_of_the_tree_are_not_followed() {
 #[test]
 fn a_page_past_the_limit_is_refused_by_name() {
     let tree = SmallTree::new();
-    std::fs::File::create(tree.root().join("huge.rst")).unwrap().set_len(17 << 20).unwrap();
+    std::fs::File::create(tree.root().join("huge.rst")).unwrap().set_len(9 << 20).unwrap();
     let error = gdlore_docs::Manual::open(Tree::open(&tree.root()).unwrap(), tree.0.path()).err().unwrap();
-    assert!(error.to_string().ends_with("huge.rst is over 16 MB"), "{error}");
+    assert!(error.to_string().ends_with("huge.rst is over 8 MB"), "{error}");
 }

@@ -32,6 +32,19 @@ fn names_come_first() {
 }
 
 #[test]
+fn an_everyday_word_is_not_taken_for_a_godot_3_name() {
+    let Some(shelf) = shelf("4.7") else { return };
+    let names_godot_3 =
+        |text| shelf.search(&Query { text, limit: 1, ..Query::default() }).unwrap().notes.concat().contains("Godot 3");
+    for text in ["update label text", "Spatial shader", "sprite animation", "Camera zoom"] {
+        assert!(!names_godot_3(text), "{text}");
+    }
+    for text in ["Label.update()", "Array empty", "Spatial", "Nonexistent function 'instance' in base 'Node'"] {
+        assert!(names_godot_3(text), "{text}");
+    }
+}
+
+#[test]
 fn punctuation_is_never_a_syntax_error() {
     let Some(shelf) = shelf("4.7") else { return };
     for query in
