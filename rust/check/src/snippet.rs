@@ -218,6 +218,7 @@ fn invent_header(project: &mut Project, api: &Api, path: &str, code: &str, notic
             known,
             class.starts_with("Character") && known > 0 && unknown.iter().any(|(name, _)| name == "velocity"),
             !class.ends_with(other_space),
+            known > 0 && ["Node2D", "Node3D"].contains(class),
             std::cmp::Reverse(api.ancestry(class).count()),
         )
     };

@@ -291,7 +291,15 @@ pub(crate) fn path(
     let Location::WrongCase(right) = location else {
         let near = similar_path(project, written.trim_start_matches("res://"))
             .map(|near| format!("Did you mean `res://{near}`?"));
-        return draft(format!("`{written}` does not exist")).help(near);
+        let (folder, name) = written.trim_start_matches("res://").rsplit_once('/').unwrap_or_default();
+        let is_alike = |other: &&str| !other.contains('/') && other.rsplit('.').next() == name.rsplit('.').next();
+        let neighbours = project
+            .files()
+            .iter()
+            .filter_map(|file| file.path.strip_prefix(folder)?.strip_prefix('/'))
+            .filter(is_alike);
+        return draft(format!("`{written}` does not exist"))
+            .help(near.or_else(|| one_of(name, "Its folder has", neighbours)));
     };
     let help = format!("It is spelt `res://{right}`. Exported games and Linux do not ignore letter case.");
     draft(format!("`{written}` has the wrong letter case")).help(help).repair(written, &format!("res://{right}"))

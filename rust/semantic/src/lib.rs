@@ -7,6 +7,7 @@ mod changes;
 mod classes;
 mod describe;
 mod engine_tables;
+mod explained;
 mod facts;
 mod infer;
 mod members;

@@ -245,6 +245,10 @@ impl<'a> Model<'a> {
                 Step::Outside | Step::Unknown => return Ok(Vec::new()),
             }
         }
+        // Siblings that look upwards all miss the same node.
+        misses.dedup_by_key(|miss: &mut crate::NodeMiss<'a>| {
+            miss.parent.as_ref().map(|parent| (parent.file(), parent.identity()))
+        });
         if found.is_empty() && !misses.is_empty() { Err(misses) } else { Ok(found) }
     }
 }

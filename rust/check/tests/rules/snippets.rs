@@ -45,6 +45,15 @@ fn loose_statements_get_a_base_class_that_fits() {
 }
 
 #[test]
+fn the_plainest_base_class_is_assumed() {
+    for (code, base) in
+        [("position.x += 1", "`Node2D`"), ("position = Vector3.UP", "`Node3D`"), ("queue_free()", "`Node`")]
+    {
+        assert!(run(code, None).notices[0].contains(base), "{code}");
+    }
+}
+
+#[test]
 fn loose_code_joins_the_file_that_it_is_meant_for() {
     assert_eq!(faults("health -= 1\n$Clock.start()\n$Clok.stop()", Some("hero.gd")), [(3, "$Clok".to_owned())]);
     assert_eq!(faults("func heal():\n    helth += 1", Some("res://hero.gd")), [(2, "helth".to_owned())]);

@@ -4,7 +4,7 @@ use gdlore_project::Location;
 use gdlore_syntax::{Name, Span};
 
 use super::{Argument, Record};
-use crate::changes::Change;
+use crate::changes::{Change, Target};
 use crate::{ClassRef, FactKind, Lookup, MemberRef, Mention, Object, Origin, Pattern, ScriptState, Step, Ty, Usage};
 
 /// Where a scene stores the material of a mesh's first surface.
@@ -140,22 +140,26 @@ impl<'a> Record<'_, 'a> {
             }
             ("load_resource_pack", _) => self.change(Change::File(Pattern::anything())),
             ("add_child", [child, rest @ ..]) => self.change(Change::Child {
-                parent: receiver.clone(),
+                parent: receiver.into(),
                 child: child.ty.clone(),
                 is_readable: !rest.is_empty(),
             }),
             ("reparent", [parent, ..]) => {
-                self.change(Change::Child { parent: parent.ty.clone(), child: receiver.clone(), is_readable: false })
+                self.change(Change::Child { parent: (&parent.ty).into(), child: receiver.clone(), is_readable: false })
             }
             ("add_sibling" | "replace_by", [child, ..]) => {
                 let parent = self.get_node(receiver, "..", None);
-                self.change(Change::Child { parent, child: child.ty.clone(), is_readable: arguments.len() > 1 });
+                self.change(Change::Child {
+                    parent: (&parent).into(),
+                    child: child.ty.clone(),
+                    is_readable: arguments.len() > 1,
+                });
                 if method == "replace_by" {
-                    self.change(Change::Script { target: receiver.clone(), script: Ty::Unknown });
+                    self.change(Change::Script { target: receiver.into(), script: Ty::Unknown });
                 }
             }
             ("add_animation_library" | "rename_animation_library", _) => {
-                self.change(Change::Resource { target: receiver.clone(), property: "libraries".to_owned() })
+                self.change(Change::Resource { target: receiver.into(), property: "libraries".to_owned() })
             }
             ("call" | "call_deferred", [name, passed @ ..]) => {
                 name.ty.constant_text().into_iter().for_each(|name| self.note_changes(receiver, name, passed));
@@ -210,14 +214,18 @@ impl<'a> Record<'_, 'a> {
             return;
         }
         match property {
-            "name" => value.ty.patterns().iter().for_each(|name| self.change(Change::Rename { node: receiver.clone(), name: name.clone() })),
+            "name" => value
+                .ty
+                .patterns()
+                .iter()
+                .for_each(|name| self.change(Change::Rename { node: receiver.into(), name: name.clone() })),
             "source_code" => self.change(Change::GeneratedScript),
             "unique_name_in_owner" => self.change(Change::UniqueName),
-            "script" => self.change(Change::Script { target: receiver.clone(), script: value.ty.clone() }),
+            "script" => self.change(Change::Script { target: receiver.into(), script: value.ty.clone() }),
             _ if is_animation => self.animation(receiver, value),
             // A copy of what was there has the same names in it.
-            _ if value.ty.objects().iter().any(|copy| matches!(&copy.origin, Origin::Resource(_, Some((node, key))) if *key == property && receiver.objects().iter().filter_map(Object::node).any(|own| own.identity() == node.identity()))) => {}
-            _ => self.change(Change::Resource { target: receiver.clone(), property: property.to_owned() }),
+            _ if is_copy_of(value, &receiver.into(), property) => {}
+            _ => self.change(Change::Resource { target: receiver.into(), property: property.to_owned() }),
         }
     }
 
@@ -410,4 +418,12 @@ impl<'a> Record<'_, 'a> {
             self.fact(name.span, FactKind::MissingAnimation { receiver: player.clone(), name: text.to_owned() });
         }
     }
+}
+
+/// Whether a resource was read from this very property.
+fn is_copy_of<'a>(value: &Argument<'a>, holder: &Target<'a>, property: &str) -> bool {
+    let mut origins = value.ty.objects().iter().map(|copy| &copy.origin);
+    origins.any(
+        |origin| matches!(origin, Origin::Resource(_, Some((node, key))) if *key == property && holder.has_node(node)),
+    )
 }
