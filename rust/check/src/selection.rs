@@ -7,6 +7,9 @@ use crate::{Error, Finding};
 
 pub(crate) const OWN_ADDON: &str = "addons/gdlore";
 
+/// The editor's templates for new scripts are not scripts yet, with placeholders such as `_BASE_`.
+const TEMPLATES: &str = "script_templates";
+
 pub struct Selection {
     /// Files and folders, relative to the project. `""` is the whole of it.
     paths: Vec<String>,
@@ -36,7 +39,9 @@ impl Selection {
                     self.includes_addons || !path.is_empty()
                 }
         };
-        self.paths.iter().any(|path| is_within(&file.path, path) && is_asked_for(path))
+        self.paths.iter().any(|path| {
+            is_within(&file.path, path) && is_asked_for(path) && (!path.is_empty() || !is_within(&file.path, TEMPLATES))
+        })
     }
 
     pub(crate) fn leaves_out_as_addon(&self, file: &File) -> bool {

@@ -127,7 +127,7 @@ fn own_file(project: &Project, code: &str) -> Option<String> {
 
 fn wrap_csharp(code: &str) -> (String, String, String) {
     // A base that nobody knows keeps the check from judging the bare names.
-    const CLASS: &str = "partial class Snippet : UnknownBase {\n";
+    const CLASS: &str = "using Godot; partial class Snippet : UnknownBase {\n";
     let wrappings = [("", ""), (CLASS, "}\n"), (&format!("{CLASS}async void Run() {{\n"), "}}\n")];
     let fits = |(before, after): &&(&str, &str)| {
         let text = format!("{before}{code}{after}");

@@ -216,7 +216,10 @@ impl<'a> Model<'a> {
                 .iter()
                 .any(|&class| may_run(class) && self.script(self.class(class).script).text.contains(name))
             || (usage.takes_properties() && engine_tables::subclass_accepts_unlisted_property(self.api, engine, name))
-            || (object.class().is_none() && self.may_lack_subclasses(engine))
+            || holders.iter().any(|holder| holder.engine.is_none())
+            || (holders.is_empty()
+                && self.may_lack_subclasses(engine)
+                && object.class().is_none_or(|_| self.settings.extension_count > 0))
     }
 
     /// Whether a GDScript class has a base that we cannot see, and so may descend from anything.

@@ -1,4 +1,4 @@
-//! What project.godot declares.
+//! What project.godot and the other project-wide files declare.
 
 use gdlore_api::{Source, Version};
 use gdlore_project::{FileKind, Location, Project};
@@ -15,6 +15,9 @@ pub struct Settings<'a> {
     pub(crate) extension_count: usize,
     /// Some scripts lie behind a link out of the project or cannot be read, or the project around the folder is unknown.
     pub(crate) has_hidden_scripts: bool,
+    /// A NuGet package may add extension methods to any C# class, and generate members of any partial one.
+    pub(crate) uses_packages: bool,
+    pub(crate) imports_godot_everywhere: bool,
 }
 
 pub struct Autoload<'a> {
@@ -36,7 +39,17 @@ impl<'a> Settings<'a> {
             || document.is_some_and(|document| document.error.is_some())
             || project.outside_links().iter().any(|link| !is_ours(link))
             || project.files().iter().any(|file| file.kind == FileKind::GdScript && file.text.is_none());
-        let mut settings = Self { document, autoloads: Vec::new(), extension_count, has_hidden_scripts };
+        let says =
+            |kind, text: &str| project.files().iter().any(|file| file.kind == kind && file.text().contains(text));
+        let mut settings = Self {
+            document,
+            autoloads: Vec::new(),
+            extension_count,
+            has_hidden_scripts,
+            uses_packages: says(FileKind::CSharpProject, "PackageReference"),
+            imports_godot_everywhere: says(FileKind::CSharp, "global using Godot;")
+                || says(FileKind::CSharpProject, "<Using Include=\"Godot\""),
+        };
         settings.autoloads = (settings.section("autoload"))
             .filter_map(|entry| {
                 let written = entry.value.as_str()?;

@@ -59,9 +59,10 @@ fn missing<'a>(model: &Model<'a>, declared: &Declared<'_, 'a>, entry: &Entry<'a>
         return draft.help(help);
     }
     let lesson = teach::member(model, &receiver, key, Usage::Property);
-    // A later Godot wrote it, or the editor did for an export that has gone since.
+    // A later Godot wrote it, an earlier one did for itself, or the editor did for an export that has gone since.
     let is_harmless =
         model.settings.declared_version().is_some_and(|declared| lesson.added.is_some_and(|added| added <= declared))
+            || matches!(key, "_import_path" | "_sections_unfolded")
             || matches!(entry.value.kind, ValueKind::Null);
     let is_taken = renames::member(model.api, declared.object.engine.unwrap_or_default(), key)
         .is_some_and(|rename| declared.section.property(rename.new).is_some());

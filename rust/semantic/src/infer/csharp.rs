@@ -1,10 +1,10 @@
 //! C#. With no .NET compiler to ask, only what is certain from the text is recorded.
 
 use gdlore_api::{ClassKind, MemberKind, to_pascal_case, to_snake_case};
-use gdlore_project::FileKind;
 use gdlore_syntax::csharp::{self, File, Receiver, Use};
 
 use super::{Argument, Record};
+use crate::changes::Change;
 use crate::{
     ClassId, ClassRef, Declaration, FactKind, Member, MemberRef, Mention, Model, Object, Pattern, Syntax, Ty, Usage,
 };
@@ -58,12 +58,8 @@ pub(super) fn instance<'a>(model: &Model<'a>, type_name: Option<&str>) -> Ty<'a>
 
 pub(super) fn infer<'a>(record: &mut Record<'_, 'a>, file: &'a File<'a>) {
     let model = record.model;
-    let uses_packages = model
-        .project
-        .files()
-        .iter()
-        .any(|file| file.kind == FileKind::CSharpProject && file.text().contains("PackageReference"));
-    let mut walk = Walk { record, file, results: Vec::new(), uses_packages };
+    let uses_godot = file.imports.contains(&"Godot") || model.settings.imports_godot_everywhere;
+    let mut walk = Walk { record, file, results: Vec::new(), uses_godot };
     for (declared, &class) in file.types.iter().zip(model.classes_of(walk.record.script)) {
         declared.members.iter().for_each(|member| drop(walk.injected_node(class, member, true)));
     }
@@ -78,11 +74,20 @@ struct Walk<'r, 'm, 'a> {
     file: &'a File<'a>,
     /// The type of each use so far.
     results: Vec<Ty<'a>>,
-    /// A package may add extension methods to any class, and generate members of any partial class.
-    uses_packages: bool,
+    uses_godot: bool,
 }
 
 impl<'a> Walk<'_, '_, 'a> {
+    /// .NET has a `Timer` and an `HttpClient` too, so a name is the engine's only where the file says so.
+    fn is_in_scope(&self, type_name: &str) -> bool {
+        self.record.model.csharp_class(type_name).is_some()
+            || (self.uses_godot && !self.file.imports.contains(&type_name))
+    }
+
+    fn instance(&self, type_name: Option<&str>) -> Ty<'a> {
+        instance(self.record.model, type_name.filter(|name| self.is_in_scope(name)))
+    }
+
     fn argument(&self, argument: &csharp::Argument<'a>) -> Argument<'a> {
         match argument {
             csharp::Argument::Text(text) => {
@@ -120,7 +125,7 @@ impl<'a> Walk<'_, '_, 'a> {
         let class = model.classes_of(self.record.script)[used.inside];
         let receiver = match used.receiver {
             Receiver::None | Receiver::This => model.self_type(class),
-            Receiver::Typed(type_name) => instance(self.record.model, Some(type_name)),
+            Receiver::Typed(type_name) => self.instance(Some(type_name)),
             Receiver::Use(index) if self.file.uses[index].name.text == "GD" && name == "Load" => {
                 Ty::Class(ClassRef::Engine("ResourceLoader"))
             }
@@ -136,9 +141,21 @@ impl<'a> Walk<'_, '_, 'a> {
             return self.project_member(member);
         }
         let arguments: Vec<_> = used.arguments.iter().flatten().map(|argument| self.argument(argument)).collect();
+        if let ("EmitSignal", [signal, passed @ ..]) = (name, &arguments[..]) {
+            let signal = signal
+                .span
+                .of(self.record.text())
+                .rsplit(['.', '('])
+                .next()
+                .unwrap_or_default()
+                .trim_matches([')', '"']);
+            self.record.change(Change::Emit(signal.to_owned(), Some(passed.len())));
+        }
         let engine = object.as_ref().and_then(|object| object.engine);
         let Some(MemberRef::Engine(found)) = engine.and_then(|engine| engine_member(model, engine, name)) else {
-            if let (Receiver::None, None, Some(class)) = (used.receiver, &used.arguments, class_named(model, name)) {
+            if let (Receiver::None, None, Some(class)) =
+                (used.receiver, &used.arguments, class_named(model, name).filter(|_| self.is_in_scope(name)))
+            {
                 return Ty::Class(class);
             }
             match object.filter(|object| self.is_missing(used, object)) {
@@ -177,7 +194,7 @@ impl<'a> Walk<'_, '_, 'a> {
         let Some(argument) = used.type_argument else {
             return if result.objects().is_empty() { Ty::Opaque } else { result };
         };
-        match instance(self.record.model, Some(argument.text)) {
+        match self.instance(Some(argument.text)) {
             declared if method == "get_node" => self.record.stored_as(result, declared, argument.span),
             declared => self.record.model.refine(result, declared),
         }
@@ -185,7 +202,7 @@ impl<'a> Walk<'_, '_, 'a> {
 
     fn project_member(&mut self, member: Member<'a>) -> Ty<'a> {
         let Declaration::CSharp(written) = member.declaration else { return Ty::Opaque };
-        let declared = instance(self.record.model, written.type_name);
+        let declared = self.instance(written.type_name);
         self.injected_node(member.class, written, false).unwrap_or(declared)
     }
 
@@ -222,12 +239,14 @@ impl<'a> Walk<'_, '_, 'a> {
             (Receiver::None, _) if self.file.has_static_import || self.file.types[used.inside].is_nested => false,
             (Receiver::None, None) => {
                 used.assigned.is_some()
-                    && (!self.uses_packages || is_old || is_lowercase || is_near())
+                    && (!model.settings.uses_packages || is_old || is_lowercase || is_near())
                     && name.starts_with(char::is_uppercase)
             }
             (Receiver::None, Some(_)) if name == "nameof" => false,
-            (_, Some(_)) => !self.uses_packages || is_old || is_lowercase || is_near(),
-            (_, None) => object.class().is_none() || !self.uses_packages || is_old || is_lowercase || is_near(),
+            (_, Some(_)) => !model.settings.uses_packages || is_old || is_lowercase || is_near(),
+            (_, None) => {
+                object.class().is_none() || !model.settings.uses_packages || is_old || is_lowercase || is_near()
+            }
         }
     }
 

@@ -107,12 +107,13 @@ impl<'a> Inference<'_, 'a> {
 
     fn global(&mut self, name: Name<'a>, role: NameRole) -> Option<Ty<'a>> {
         let (model, api) = (self.model, self.model.api);
+        // A `class_name` that the engine has taken since is reported once, where it is declared.
+        if let Some(class) = model.global_class(name.text) {
+            return Some(Ty::Class(ClassRef::Project(class)));
+        }
         if let Some(class) = api.class(name.text) {
             self.record.engine_class_used(class, name.span);
             return Some(Ty::Class(ClassRef::Engine(&class.name)));
-        }
-        if let Some(class) = model.global_class(name.text) {
-            return Some(Ty::Class(ClassRef::Project(class)));
         }
         if let Some(autoload) = model.settings.autoload(name.text).filter(|autoload| autoload.is_global) {
             let node = autoload.location.file().and_then(|file| model.autoload_node(file, autoload.name));
