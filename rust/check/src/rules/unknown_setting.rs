@@ -85,7 +85,9 @@ fn word(model: &Model<'_>, section: &str, written: &str, draft: impl FnOnce(Stri
         None if siblings().next().is_none() || is_from_a_later_godot => None,
         None => Some(
             match teach::sharing_a_word(leaf, &siblings().filter(|name| !name.contains('/')).collect::<Vec<_>>()) {
-                Some(names) if !model.may_lack_classes() => draft.help(format!("Under `{branch}/`: {names}")),
+                Some(names) if !model.may_lack_classes() => {
+                    draft.help(names.replace("It has", &format!("`{branch}/` has")))
+                }
                 // With nothing near, it may be an addon's, so it is only worth a note.
                 _ => draft.note().help(format!("Look up `{branch}/` for the settings there.")),
             },

@@ -102,9 +102,11 @@ fn a_folder_with_no_project_is_checked_as_far_as_it_can_be() {
 
 #[test]
 fn a_godot_3_project_is_called_one() {
-    let script = "extends KinematicBody2D\nfunc f():\n\tOS.get_ticks_msec()\n";
+    let script = "extends KinematicBody2D\nfunc f():\n\tOS.get_ticks_msec()\n\tupdate()\n";
     let report = check_all(&sandbox(&[("project.godot", "config_version=4\n"), ("a.gd", script)]), None);
     assert!(report.notices[0].starts_with("This is a Godot 3 project"));
     let help: Vec<_> = report.findings.iter().map(|finding| finding.help.clone().unwrap()).collect();
-    assert!(help[0].contains("`CharacterBody2D`") && help[1].contains("`Time.get_ticks_msec`"), "{help:?}");
+    for (index, right) in ["`CharacterBody2D`", "`Time.get_ticks_msec`", "`queue_redraw`"].iter().enumerate() {
+        assert!(help[index].contains(right), "{help:?}");
+    }
 }

@@ -37,7 +37,7 @@ impl<'a> Record<'_, 'a> {
             }
             (Some("Node"), "get_parent", []) => return Some(self.get_node(receiver, "..", None)),
             (Some("PackedScene") | None, "instantiate", [] | [_]) => return Some(self.instantiate(receiver)),
-            (Some("Resource"), "duplicate", _) => return Some(receiver.clone()),
+            (Some("Resource" | "Node"), "duplicate", _) => return Some(receiver.clone()),
             (Some("Engine"), "get_singleton", _) | (Some("ClassDB"), "instantiate", _) => return Some(Ty::Opaque),
             (Some("ResourceLoader"), "load", [path, ..]) => {
                 return Some(self.load(path.ty.constant_text()?, path.span, false));
@@ -268,8 +268,10 @@ impl<'a> Record<'_, 'a> {
                 });
                 return Ty::Objects(nodes.iter().map(|node| model.node_object(node)).collect());
             }
-            (Err(misses), Some(span)) if !path.is_empty() => {
-                self.fact(span, FactKind::MissingNode { misses });
+            (Err(misses), span) => {
+                if let Some(span) = span {
+                    self.fact(span, FactKind::MissingNode { misses });
+                }
                 return Ty::Opaque;
             }
             _ => {}

@@ -20,7 +20,15 @@ impl<'a> Inference<'_, 'a> {
             (None, [first, rest @ ..]) => (self.identifier(*first, NameRole::Type), rest),
             (None, []) => return None,
         };
-        if let Ty::Class(base) = self.nested_type(first, rest) { Some(base) } else { None }
+        match (self.nested_type(first, rest), &extends.names[..]) {
+            (Ty::Class(base), _) => Some(base),
+            // Going on with the Godot 4 class shows the rest of what a port needs in the same run.
+            (_, [old]) if self.model.settings.is_godot_3() && self.model.global_class(old.text).is_none() => {
+                let api = self.model.api;
+                Some(ClassRef::Engine(&api.class(gdlore_api::renames::class(old.text)?.new)?.name))
+            }
+            _ => None,
+        }
     }
 
     fn nested_type(&mut self, outer: Ty<'a>, names: &[Name<'a>]) -> Ty<'a> {
