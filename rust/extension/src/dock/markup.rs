@@ -11,6 +11,9 @@ use regex::Regex;
 /// is cut at the first heading past this much BBCode.
 const PART_BYTES: usize = 24 << 10;
 
+/// After a table that fills the line, the line end can wrap onto a line of its own.
+const TABLE_END: &str = "[/table][font_size=1]\n[/font_size]";
+
 /// The editor's colours as `#rrggbbaa`, and its sizes in pixels.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Palette {
@@ -217,7 +220,7 @@ impl Writer<'_> {
             TagEnd::List(_) => {
                 self.lists.pop();
             }
-            TagEnd::TableHead | TagEnd::TableRow => self.push("[/table]\n"),
+            TagEnd::TableHead | TagEnd::TableRow => self.push(TABLE_END),
             TagEnd::TableCell => self.push(if self.is_head { "[/b][/cell]" } else { "[/cell]" }),
             _ => {}
         }
@@ -255,7 +258,7 @@ impl Writer<'_> {
         self.push(&format!(
             "[table=1][cell expand=1 shrink=false bg={panel} padding={padding},2,{padding},{padding}]{caption}\n"
         ));
-        self.push(&format!("[code][color={plain}]{text}[/color][/code][/cell][/table]\n"));
+        self.push(&format!("[code][color={plain}]{text}[/color][/code][/cell]{TABLE_END}"));
         self.page.actions.push((code.lines().next().unwrap_or_default().to_owned(), Action::Copy(code.to_owned())));
     }
 
