@@ -29,13 +29,15 @@ pub(super) fn run(bench: &Bench) -> Result<()> {
     let added = 100.0 * (start_with.median().as_secs_f64() / start_without.median().as_secs_f64() - 1.0);
     println!("start with the plugin:    {start_with}\nstart without the plugin: {start_without}\nadded: {added:+.1}%");
 
-    for (label, sandbox) in [("with", &with), ("without", &without)] {
-        let mut editor = Editor::headless(sandbox, &bench.godot);
+    let mut editors = [&with, &without].map(|sandbox| Editor::headless(sandbox, &bench.godot));
+    for editor in &mut editors {
         editor.run("await get_tree().create_timer(5).timeout\nget_parent().set_process(false)");
-        let before = cpu_time(editor.process.id());
-        sleep(REST);
-        println!("CPU in {REST:?} at rest, {label} the plugin: {:.0?}", cpu_time(editor.process.id()) - before);
     }
+    let used = || editors.each_ref().map(|editor| cpu_time(editor.process.id()));
+    let (before, (), after) = (used(), sleep(REST), used());
+    let [cpu_with, cpu_without] = [0, 1].map(|side| after[side] - before[side]);
+    println!("CPU in {REST:?} at rest, side by side: {cpu_with:.0?} with the plugin, {cpu_without:.0?} without");
+    drop(editors);
 
     let empty_cache = with.root().join("empty-cache");
     let mut editor =

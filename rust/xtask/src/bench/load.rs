@@ -16,7 +16,7 @@ use super::{Bench, Timings};
 const CLIENTS: usize = 32;
 const CALLS: usize = 20_000;
 const STALLED: usize = 20;
-const ROUNDS: usize = 3;
+const ROUNDS: usize = 6;
 
 /// What the editor does when it loses the focus, as it has whenever an agent works.
 const UNFOCUS: &str = "OS.low_processor_usage_mode_sleep_usec = EditorInterface.get_editor_settings()\
@@ -49,6 +49,7 @@ pub(super) fn run(bench: &Bench) -> Result<()> {
     make_calls(&endpoint, 0..50, mixed);
     println!("frames at rest: {}", frame_times(&mut editor, || thread::sleep(Duration::from_secs(3))));
 
+    println!("memory before: {}", memory(editor.process.id()));
     for round in 1..=ROUNDS {
         let mut report = String::new();
         let frames = frame_times(&mut editor, || report = crowd(&endpoint));
