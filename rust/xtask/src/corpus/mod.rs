@@ -35,8 +35,12 @@ impl Corpus {
     }
 }
 
+fn is_visible(entry: &walkdir::DirEntry) -> bool {
+    entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.')
+}
+
 fn projects_in(folder: &Path) -> Vec<PathBuf> {
-    let files = WalkDir::new(folder).sort_by_file_name().into_iter().flatten();
+    let files = WalkDir::new(folder).sort_by_file_name().into_iter().filter_entry(is_visible).flatten();
     let found: Vec<_> = files
         .filter(|file| file.file_name() == "project.godot")
         .filter_map(|file| Some(file.path().parent()?.to_owned()))

@@ -86,12 +86,10 @@ struct Texts {
 }
 
 pub(super) fn candidates(project: &Path, api: &Api) -> Vec<Rename> {
-    let is_scanned = |entry: &walkdir::DirEntry| {
-        entry.depth() == 0
-            || !(entry.file_name().to_string_lossy().starts_with('.')
-                || entry.path().join(".gdignore").exists()
-                || entry.path().join("project.godot").exists())
+    let is_fenced_off = |entry: &walkdir::DirEntry| {
+        entry.depth() > 0 && [".gdignore", "project.godot"].iter().any(|mark| entry.path().join(mark).exists())
     };
+    let is_scanned = |entry: &walkdir::DirEntry| super::is_visible(entry) && !is_fenced_off(entry);
     let files = WalkDir::new(project)
         .into_iter()
         .filter_entry(is_scanned)
