@@ -213,7 +213,7 @@ fn finding(rule: &str, draft: Draft, file: &File, lines: &LineIndex<'_>) -> Find
         column: start.column,
         end_column: start.column + width as u32,
         message: draft.message,
-        help: draft.help,
+        help: draft.help.or_else(|| Some(format!("See `gdlore explain {rule}`."))),
         node: draft.node,
         fix: edit.map(|edit| Fix { edits: vec![edit] }),
         ..Finding::default()

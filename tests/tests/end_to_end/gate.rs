@@ -131,7 +131,7 @@ fn run_action(sandbox: &Sandbox, godot: PathBuf, bash: PathBuf) -> (Finished, Pa
 }
 
 #[test]
-#[cfg(unix)]
+#[cfg_attr(not(unix), ignore = "the action's script needs a Unix shell")]
 fn the_action_annotates_findings_and_writes_valid_sarif() {
     let (Some(godot), Some(bash)) = (godot(), program("bash")) else { return };
     let source = "extends Node\nvar count: int = \"three\"\nfunc f() -> void:\n\tvar unused := get_tree().pasued\n";

@@ -2,12 +2,12 @@
 
 use std::collections::HashMap;
 
-use gdlore_api::{Api, Found, MemberKind, Type, closest, renames};
+use gdlore_api::{Api, Found, MemberKind, Type, renames};
 use gdlore_project::{FileKind, Project};
 use gdlore_syntax::gdscript::{self, Class};
 
 use super::{find_word, is_name_char, quoted};
-use crate::Finding;
+use crate::{Finding, teach};
 
 /// With more methods of one name than this, listing them helps no one.
 const MAX_SIGNATURES: usize = 4;
@@ -55,13 +55,11 @@ pub(super) fn advice(finding: &Finding, project: &Project, api: &Api, known: &mu
         let class = base.map(str::to_owned).or_else(class)?;
         let rename =
             renames::member(api, &class, name).or_else(|| renames::global(name).filter(|_| receiver.is_none()));
-        let near = || closest(name, api.members(&class).map(|found| found.member.name.as_str()));
-        rename.map(|rename| rename.replacement()).or_else(|| Some(format!("Did you mean `{}`?", near()?)))
+        let near = || teach::did_you_mean(name, api.members(&class).map(|found| found.member.name.as_str()));
+        rename.map(|rename| rename.replacement()).or_else(near)
     } else if starts(&["Identifier \"", "Could not find type", "Could not find base class"]) {
-        let rename =
-            renames::class(name).or_else(|| renames::global(name)).or_else(|| renames::member(api, &class()?, name));
-        let near = || closest(name, api.class_names()).filter(|_| name.starts_with(char::is_uppercase));
-        rename.map(|rename| rename.replacement()).or_else(|| Some(format!("Did you mean `{}`?", near()?)))
+        let classes = api.class_names().filter(|_| name.starts_with(char::is_uppercase));
+        teach::bare_name(api, class().as_deref(), name, classes.collect()).help
     } else {
         None
     }

@@ -43,7 +43,6 @@ pub struct Member<'a> {
     /// The type, or the return type, if that is a plain name.
     pub type_name: Option<&'a str>,
     pub attributes: Vec<Attribute<'a>>,
-    pub is_override: bool,
     /// The declaration without its attributes, body and value.
     pub header: Span,
 }

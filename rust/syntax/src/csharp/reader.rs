@@ -222,7 +222,6 @@ impl<'a> Reader<'a> {
                 kind,
                 type_name: type_name.map(|name| name.text),
                 attributes: self.attributes(node),
-                is_override: children_of_kind(node, "modifier").any(|modifier| self.name(modifier).text == "override"),
                 header: Span::new(start, parameters.map_or(name.span.range().end, |list| list.end_byte())),
             })
             .collect()

@@ -99,10 +99,10 @@ impl<'a> Lexer<'a> {
         Box::new(match found {
             '\u{feff}' => {
                 Problem::new(span, "Godot cannot read a scene or resource that starts with a byte-order mark")
-                    .with_help("save the file as UTF-8 without a BOM")
+                    .with_help("Save the file as UTF-8 without a BOM.")
             }
             '\'' => Problem::new(span, "a string needs double quotes here"),
-            '^' => Problem::new(span, "`^` is GDScript").with_help("write `NodePath(\"...\")`"),
+            '^' => Problem::new(span, "`^` is GDScript").with_help("Write `NodePath(\"...\")`."),
             _ => Problem::new(span, format!("unexpected character `{found}`")),
         })
     }
@@ -139,7 +139,7 @@ impl<'a> Lexer<'a> {
                 && !bytes.get(at + 2..at + 2 + digits).is_some_and(|hex| hex.iter().all(u8::is_ascii_hexdigit))
             {
                 let problem = Problem::new(Span::new(at, at + 2), format!("this escape needs {digits} hex digits"));
-                return Err(Box::new(problem.with_help("write a backslash as `\\\\`")));
+                return Err(Box::new(problem.with_help("Write a backslash as `\\\\`.")));
             }
             at += 2;
         }
@@ -172,7 +172,7 @@ impl<'a> Lexer<'a> {
                 let end = self.text.trim_end().len();
                 Problem::new(Span::new(end, end), format!("expected {wanted}, but the file ends"))
             }
-            Kind::Color => problem.with_help("a comment starts with `;` in this file"),
+            Kind::Color => problem.with_help("A comment starts with `;` in this file."),
             _ => problem,
         })
     }

@@ -53,7 +53,7 @@ impl<'a> Reader<'a> {
             if self.lexer.byte() == Some(b'[') {
                 let problem =
                     Problem::new(Span::new(0, BOM.len()), "Godot misses the heading that follows this byte-order mark");
-                self.document.misread.push(problem.with_help("save the file as UTF-8 without a BOM"));
+                self.document.misread.push(problem.with_help("Save the file as UTF-8 without a BOM."));
             }
         }
     }
@@ -135,9 +135,9 @@ fn stray_text(text: &str, start: usize) -> Problem {
     let span = Span::new(start, start + line.len());
     if line.starts_with(['#', '/']) {
         Problem::new(span, "this is no comment to Godot: it joins the text to the next line, which is lost")
-            .with_help("a comment starts with `;` in this file")
+            .with_help("A comment starts with `;` in this file.")
     } else {
         Problem::new(span, "this text belongs to no property: Godot joins it to the next line, which is lost")
-            .with_help("write one `key = value` to a line, with a plain value and no arithmetic")
+            .with_help("Write one `key = value` to a line, with a plain value and no arithmetic.")
     }
 }

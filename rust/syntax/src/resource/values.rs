@@ -124,7 +124,7 @@ impl<'a> Lexer<'a> {
                 && !is_base64
                 && !is_special_float(token.span.of(self.text))
             {
-                let help = format!("`{type_name}` takes a flat list of plain numbers in this file, such as `0.5`");
+                let help = format!("`{type_name}` takes a flat list of plain numbers in this file, such as `0.5`.");
                 return Err(Box::new(self.unexpected(token, "a number").with_help(help)));
             }
             count += 1;
@@ -135,7 +135,7 @@ impl<'a> Lexer<'a> {
                 let problem =
                     Problem::new(span, format!("`{type_name}` takes {wanted} numbers in this file, not {count}"));
                 Err(Box::new(if type_name == "Color" {
-                    problem.with_help("write red, green, blue and alpha")
+                    problem.with_help("Write red, green, blue and alpha.")
                 } else {
                     problem
                 }))
@@ -174,12 +174,14 @@ fn is_special_float(word: &str) -> bool {
 fn literal_help(name: &str, numeric: Option<(&str, Option<usize>)>) -> String {
     match (name, numeric) {
         (_, Some((type_name, Some(count)))) => {
-            format!("write out the numbers: `{type_name}({})`", vec!["0"; count].join(", "))
+            format!("Write out the numbers: `{type_name}({})`.", vec!["0"; count].join(", "))
         }
-        ("preload" | "load", _) => "declare the file in an `[ext_resource]` and write `ExtResource(\"id\")`".to_owned(),
-        ("True" | "False", _) => format!("write `{}`", name.to_lowercase()),
-        ("StringName", _) => "write `&\"name\"`".to_owned(),
-        _ => "this file holds no code: write a constant or enum as its number, and text in double quotes".to_owned(),
+        ("preload" | "load", _) => {
+            "Declare the file in an `[ext_resource]` and write `ExtResource(\"id\")`.".to_owned()
+        }
+        ("True" | "False", _) => format!("Write `{}`.", name.to_lowercase()),
+        ("StringName", _) => "Write `&\"name\"`.".to_owned(),
+        _ => "This file holds no code: write a constant or enum as its number, and text in double quotes.".to_owned(),
     }
 }
 
