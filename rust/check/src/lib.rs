@@ -15,6 +15,7 @@ mod teach;
 
 use gdlore_api::{Api, Version};
 use gdlore_project::{FileKind, Project};
+pub use gdlore_semantic::expect_exit;
 pub use names::check_names;
 use rayon::prelude::*;
 pub use report::{CompilerState, Coverage, Edit, Finding, Fix, Report, Severity, Source};
@@ -40,6 +41,7 @@ pub fn check(project: &Project, api: &Api, selection: &Selection, target: Option
             .with_max_len(1)
             .flat_map_iter(|rule| (rule.run)(&context).into_iter().map(|draft| (rule.name, draft)));
         let mut report = context.report(drafts.collect());
+        gdlore_semantic::discard(context);
         if model.settings.is_godot_3() {
             let advice =
                 "Most findings follow from that: convert it in Godot 4's project manager first, then check again.";

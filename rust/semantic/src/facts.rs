@@ -91,7 +91,7 @@ pub enum FactKind<'a> {
     },
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum NameRole {
     Value,
     Function,

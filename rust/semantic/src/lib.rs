@@ -22,6 +22,7 @@ mod ty;
 mod uses;
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 pub use classes::{Arity, Base, Class, ClassId, Declaration, Member};
 pub use engine_tables::{accepts_old_property, old_class, rows as engine_table_rows};
@@ -51,6 +52,20 @@ pub struct Model<'a> {
     uses: uses::Uses<'a>,
 }
 
+static EXITS_SOON: AtomicBool = AtomicBool::new(false);
+
+/// Says that the process ends after this one command. Freeing the trees, an eighth of a check's time, is then left to that.
+pub fn expect_exit() {
+    EXITS_SOON.store(true, Ordering::Relaxed);
+}
+
+/// Frees a large value, unless the process is about to end.
+pub fn discard<T>(value: T) {
+    if EXITS_SOON.load(Ordering::Relaxed) {
+        std::mem::forget(value);
+    }
+}
+
 /// Parses the whole project and hands its model to `then`, on threads with room for the deepest tree.
 pub fn analyse<R: Send>(project: &Project, api: &Api, then: impl FnOnce(&Model<'_>) -> R + Send) -> R {
     gdlore_project::on_workers(|| {
@@ -68,9 +83,9 @@ pub fn analyse<R: Send>(project: &Project, api: &Api, then: impl FnOnce(&Model<'
         model.link_classes();
         model.uses = uses::Uses::collect(&model);
         let result = then(&model);
-        drop(model);
-        // Freeing the trees takes a third as long as parsing them.
-        scripts.into_par_iter().for_each(drop);
+        discard(model);
+        scripts.into_par_iter().for_each(discard);
+        discard(documents);
         result
     })
 }

@@ -147,13 +147,17 @@ impl<'m, 'a> Walk<'m, 'a> {
 
 /// The classes that scripts construct, and the last part of each string in them: a path may be built from parts.
 fn names_in_scripts<'a>(model: &Model<'a>) -> FxHashSet<&'a str> {
-    let names = model.scripts.par_iter().flat_map_iter(|script| {
-        let constructed = if let Syntax::GdScript(syntax) = &script.syntax { &syntax.constructed[..] } else { &[] };
-        let lines = script.text.lines().filter(|line| !line.starts_with("extends"));
-        let strings = lines.flat_map(|line| line.split(['"', '\'']).skip(1).step_by(2));
-        strings.filter_map(|text| text.rsplit('/').next()).chain(constructed.iter().copied())
-    });
-    names.collect()
+    let mut names = FxHashSet::default();
+    let last_part = |text: &'a str| text.rsplit('/').next().unwrap_or(text);
+    for script in model.scripts {
+        match &script.syntax {
+            Syntax::GdScript(syntax) => {
+                names.extend(syntax.strings.iter().chain(&syntax.constructed).copied().map(last_part))
+            }
+            Syntax::CSharp(_) => names.extend(script.text.split('"').skip(1).step_by(2).map(last_part)),
+        }
+    }
+    names
 }
 
 fn is_named(file: &File, names: &FxHashSet<&str>) -> bool {

@@ -10,20 +10,24 @@ pub struct Span {
 }
 
 impl Span {
+    #[inline]
     pub fn new(start: usize, end: usize) -> Self {
         Self { start: start as u32, end: end as u32 }
     }
 
+    #[inline]
     pub fn range(self) -> Range<usize> {
         self.start as usize..self.end as usize
     }
 
     /// From the start of this span to the end of `last`.
+    #[inline]
     pub fn to(self, last: Span) -> Span {
         Span { start: self.start, end: last.end }
     }
 
     /// The text that the span covers.
+    #[inline]
     pub fn of(self, text: &str) -> &str {
         text.get(self.range()).unwrap_or_default()
     }

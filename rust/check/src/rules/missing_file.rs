@@ -53,7 +53,9 @@ pub(super) fn run(context: &Context<'_, '_>) -> Vec<Draft> {
         }
     }
     for (id, file) in context.files().filter(|(_, file)| {
-        matches!(file.kind, FileKind::Shader | FileKind::ShaderInclude) && !file.text().contains("#if")
+        matches!(file.kind, FileKind::Shader | FileKind::ShaderInclude)
+            && file.text().contains("#include")
+            && !file.text().contains("#if")
     }) {
         shader::parse(file.text()).includes.iter().for_each(|include| check(id, include.span, include.text));
     }

@@ -32,12 +32,12 @@ fn is_unlisted(key: &str) -> bool {
 
 /// A script may put a key together from its branch and its last part.
 fn is_read_by_the_project(model: &Model<'_>, key: &str) -> bool {
-    let last = format!("{}\"", key.rsplit('/').next().unwrap_or(key));
-    let reads = |text: &str| {
-        text.contains(&format!("\"{key}"))
-            || (text.contains("ProjectSettings")
-                && (text.contains(&format!("\"{last}")) || text.contains(&format!("\"/{last}"))))
-    };
+    let last = key.rsplit('/').next().unwrap_or(key);
+    let [whole, settings, bare, after_slash] =
+        [format!("\"{key}"), "ProjectSettings".to_owned(), format!("\"{last}\""), format!("\"/{last}\"")];
+    let has = |text: &str, part: &str| memchr::memmem::find(text.as_bytes(), part.as_bytes()).is_some();
+    let reads =
+        |text: &str| has(text, &whole) || (has(text, &settings) && (has(text, &bare) || has(text, &after_slash)));
     model.scripts.iter().any(|script| reads(script.text))
 }
 
@@ -61,8 +61,16 @@ fn word(model: &Model<'_>, section: &str, written: &str, draft: impl FnOnce(Stri
     };
     let (branch, leaf) = key.rsplit_once('/')?;
     let siblings = || known().filter_map(|name| name.strip_prefix(branch)?.strip_prefix('/'));
-    let is_slip =
-        |name: &&str| strsim::osa_distance(name, &key) <= 2 && name.replace("2d", "3d") != key.replace("2d", "3d");
+    // Two edits seldom touch every third of a key, which rules out most at little cost.
+    let third = key.floor_char_boundary(key.len() / 3);
+    let parts =
+        [&key[..third], &key[third..key.floor_char_boundary(2 * third)], &key[key.floor_char_boundary(2 * third)..]];
+    let shares_a_third = |name: &str| parts.iter().any(|part| name.contains(part));
+    let is_slip = |name: &&str| {
+        shares_a_third(name)
+            && strsim::osa_distance(name, &key) <= 2
+            && name.replace("2d", "3d") != key.replace("2d", "3d")
+    };
     // The whole key under its own heading, or the right key under a wrong one.
     let misplaced = || {
         known().find(|name| {

@@ -13,8 +13,8 @@ use rustc_hash::FxHashMap;
 
 use crate::changes::Change;
 use crate::{
-    ClassId, ClassRef, Declaration, Fact, FactKind, Lookup, Member, MemberRef, Mention, Model, ScriptId, Syntax, Ty,
-    Usage,
+    ClassId, ClassRef, Declaration, Fact, FactKind, Lookup, Member, MemberRef, Mention, Model, NameRole, ScriptId,
+    Syntax, Ty, Usage,
 };
 
 pub(crate) fn script<'m, 'a>(model: &'m Model<'a>, script: ScriptId, target: Option<Version>) -> Record<'m, 'a> {
@@ -158,6 +158,8 @@ struct Inference<'m, 'a> {
     scope: Scope<'a>,
     /// The types of the project's variables, constants and functions' results, by class and name.
     member_types: FxHashMap<(ClassId, &'a str), Ty<'a>>,
+    /// What the names that are not local stand for, where using one is no fact. Most names are used many times.
+    names: FxHashMap<(ClassId, &'a str, NameRole), Ty<'a>>,
     /// How many expressions are open, across all the declarations being worked out.
     depth: usize,
 }
@@ -189,7 +191,14 @@ impl Scope<'_> {
 
 impl<'m, 'a> Inference<'m, 'a> {
     fn new(record: Record<'m, 'a>, class: ClassId) -> Self {
-        Self { model: record.model, record, scope: Scope::new(class), member_types: FxHashMap::default(), depth: 0 }
+        Self {
+            model: record.model,
+            record,
+            scope: Scope::new(class),
+            member_types: FxHashMap::default(),
+            names: FxHashMap::default(),
+            depth: 0,
+        }
     }
 
     /// Runs `work` as if it stood in another class, and records nothing.

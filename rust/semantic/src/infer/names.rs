@@ -84,6 +84,18 @@ impl<'a> Inference<'_, 'a> {
         {
             return local.current.clone();
         }
+        let (key, facts) = ((self.scope.class, name.text, role), self.record.facts.len());
+        if let Some(known) = self.names.get(&key) {
+            return known.clone();
+        }
+        let ty = self.outer_name(name, role);
+        if !self.record.is_muted && self.record.facts.len() == facts {
+            self.names.insert(key, ty.clone());
+        }
+        ty
+    }
+
+    fn outer_name(&mut self, name: Name<'a>, role: NameRole) -> Ty<'a> {
         let is_wanted = |kind| role == NameRole::Value || matches!(kind, MemberKind::Constant | MemberKind::Enum);
         if let Some(member) = self.member_in_scope(name, is_wanted) {
             return self.member_value(&self.self_type(), member);

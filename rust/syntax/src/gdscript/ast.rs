@@ -15,6 +15,8 @@ pub struct Script<'a> {
     pub assigned_fields: Vec<&'a str>,
     /// Each `X` of an `X.new()`.
     pub constructed: Vec<&'a str>,
+    /// The string literals that have no escapes.
+    pub strings: Vec<&'a str>,
 }
 
 /// A keyword or form of Godot 3 that Godot 4 refuses.

@@ -191,7 +191,11 @@ impl<'a> Parser<'a> {
                     }
                     _ => StringKind::Plain,
                 };
-                ExprKind::String(kind, string_value(text))
+                let value = string_value(text);
+                if let Cow::Borrowed(text) = value {
+                    self.script.strings.push(text);
+                }
+                ExprKind::String(kind, value)
             }
             _ => return self.unexpected("an expression"),
         };

@@ -52,19 +52,23 @@ pub struct Section<'a> {
 }
 
 impl<'a> Section<'a> {
+    #[inline]
     pub fn field(&self, key: &str) -> Option<&Value<'a>> {
         last_value(&self.fields, key)
     }
 
+    #[inline]
     pub fn text_field(&self, key: &str) -> Option<&str> {
         self.field(key)?.as_str()
     }
 
+    #[inline]
     pub fn property(&self, key: &str) -> Option<&Value<'a>> {
         last_value(&self.properties, key)
     }
 }
 
+#[inline]
 fn last_value<'e, 'a>(entries: &'e [Entry<'a>], key: &str) -> Option<&'e Value<'a>> {
     entries.iter().rev().find(|entry| entry.key == key).map(|entry| &entry.value)
 }
@@ -108,6 +112,7 @@ pub enum ValueKind<'a> {
 
 impl<'a> Value<'a> {
     /// The text of a string, a name, a node path or an old-style numeric id.
+    #[inline]
     pub fn as_str(&self) -> Option<&str> {
         match &self.kind {
             ValueKind::String(text) | ValueKind::StringName(text) | ValueKind::NodePath(text) => Some(text),

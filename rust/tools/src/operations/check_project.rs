@@ -142,6 +142,10 @@ impl Operation for CheckProject {
     }
 
     fn on_command_line(mut self, stdin: &mut dyn Read) -> Result<Job> {
+        // `--fix` checks again after each round of repairs, so it must not keep what it has parsed.
+        if !self.flags.fix && !self.flags.diff {
+            gdlore_check::expect_exit();
+        }
         let is_piped = self.paths == [STANDARD_INPUT];
         let SnippetFlags { names, language, path } = std::mem::take(&mut self.flags.snippet);
         if !is_piped && names.is_empty() && language.is_none() && path.is_none() {
