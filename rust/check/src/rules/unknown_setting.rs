@@ -61,13 +61,8 @@ fn word(model: &Model<'_>, section: &str, written: &str, draft: impl FnOnce(Stri
     };
     let (branch, leaf) = key.rsplit_once('/')?;
     let siblings = || known().filter_map(|name| name.strip_prefix(branch)?.strip_prefix('/'));
-    // Two edits seldom touch every third of a key, which rules out most at little cost.
-    let third = key.floor_char_boundary(key.len() / 3);
-    let parts =
-        [&key[..third], &key[third..key.floor_char_boundary(2 * third)], &key[key.floor_char_boundary(2 * third)..]];
-    let shares_a_third = |name: &str| parts.iter().any(|part| name.contains(part));
     let is_slip = |name: &&str| {
-        shares_a_third(name)
+        name.len().abs_diff(key.chars().count()) <= 2
             && strsim::osa_distance(name, &key) <= 2
             && name.replace("2d", "3d") != key.replace("2d", "3d")
     };
